@@ -1,0 +1,136 @@
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use tracedrop_model::{NoticeKind, Place};
+use tracedrop_source::{Archive, Codec, Entry, FileSet, Storage};
+
+use crate::{Error, FORMATS, Format, Plan, Result};
+
+const ARCHIVE_DEPTH_LIMIT: usize = 3;
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+const FONT_MAGICS: [&[u8]; 2] = [b"OTTO", b"\x00\x01\x00\x00"];
+
+/// A trace among the given files.
+pub struct Found {
+    pub format: &'static Format,
+    pub main: Entry,
+    files: Rc<FileSet>,
+    damaged_archive: Option<String>,
+}
+
+impl Found {
+    /// Reads the definitions.
+    pub fn plan(&self, storage: &dyn Storage) -> Result<Plan> {
+        let planned = (self.format.plan)(&self.main, &self.files, storage);
+        let Some(archive) = &self.damaged_archive else { return planned };
+        match planned {
+            Err(Error::MissingPart { .. }) => Err(cut_archive(archive)),
+            planned => planned.map(|mut plan| {
+                plan.notices.add(NoticeKind::DamagedArchive, || Place(archive.clone()));
+                plan
+            }),
+        }
+    }
+
+    /// Whether the file at `path` is part of this trace, or the archive that holds it.
+    pub fn involves(&self, path: &str) -> bool {
+        self.main.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            || (self.format.parts)(&self.main, &self.files).iter().any(|part| part.path == path)
+    }
+}
+
+/// Finds the traces among `entries` by their content, in archives too, or says why there is none.
+/// `progress` hears of the bytes read while a compressed archive is unpacked.
+pub fn discover(entries: Vec<Entry>, storage: &dyn Storage, progress: &mut dyn FnMut(u64)) -> Result<Vec<Found>> {
+    let mut search = Search { storage, progress, found: Vec::new(), explanation: None, unrelated: Vec::new() };
+    search.look_through(entries, 0, None);
+    search.found.sort_by(|a, b| a.main.path.cmp(&b.main.path));
+    match (search.explanation, search.unrelated.len()) {
+        _ if !search.found.is_empty() => Ok(search.found),
+        (Some(explanation), _) => Err(explanation),
+        (None, 0) => Err(Error::NoFiles),
+        (None, 1) => Err(search.unrelated.remove(0)),
+        (None, count) => Err(Error::NoTrace(count)),
+    }
+}
+
+struct Search<'a> {
+    storage: &'a dyn Storage,
+    progress: &'a mut dyn FnMut(u64),
+    found: Vec<Found>,
+    /// The first sign that a trace was meant but cannot be had.
+    explanation: Option<Error>,
+    /// What to say of each other file, had it come alone.
+    unrelated: Vec<Error>,
+}
+
+impl Search<'_> {
+    fn look_through(&mut self, entries: Vec<Entry>, depth: usize, damaged_archive: Option<&str>) {
+        let files = Rc::new(FileSet::new(entries));
+        // Opening a file is slow in a browser. Likely main files go first, and the parts they claim are never opened.
+        let mut candidates: Vec<&Entry> = files.entries().iter().collect();
+        candidates.sort_by_cached_key(|entry| !is_named_like_main(entry));
+        let mut claimed = FxHashSet::default();
+        for entry in candidates {
+            if claimed.contains(&entry.path) {
+                continue;
+            }
+            match self.look_at(entry.clone(), &files, depth) {
+                Ok(Some((format, main))) => {
+                    claimed.extend((format.parts)(&main, &files).into_iter().map(|part| &part.path));
+                    let damaged_archive = damaged_archive.map(str::to_owned);
+                    self.found.push(Found { format, main, files: files.clone(), damaged_archive });
+                }
+                Ok(None) => {}
+                Err(explanation) => drop(self.explanation.get_or_insert(explanation)),
+            }
+        }
+    }
+
+    fn look_at(&mut self, mut entry: Entry, files: &FileSet, depth: usize) -> Result<Option<(&'static Format, Entry)>> {
+        let mut head = entry.head(self.storage)?;
+        if head.starts_with(GZIP_MAGIC) {
+            entry = entry.decoded_by(Codec::Gzip);
+            head = entry.head(self.storage)?;
+        }
+        if let Some(archive) = Archive::recognise(&head) {
+            return self.unpack(archive, &entry, depth + 1).map(|()| None);
+        }
+        if let Some(format) = FORMATS.iter().find(|format| (format.is_main)(&entry, &head, files)) {
+            return Ok(Some((format, entry)));
+        }
+        if let Some(explanation) = FORMATS.iter().find_map(|format| (format.explain_stray)(&entry, &head)) {
+            return Err(explanation);
+        }
+        let name = entry.name().to_owned();
+        match head.as_slice() {
+            [] if is_named_like_main(&entry) => return Err(Error::EmptyFile(name)),
+            [] => self.unrelated.push(Error::EmptyFile(name)),
+            _ if FONT_MAGICS.iter().any(|magic| head.starts_with(magic)) => self.unrelated.push(Error::Font(name)),
+            _ => self.unrelated.push(Error::UnknownFormat(name)),
+        }
+        Ok(None)
+    }
+
+    fn unpack(&mut self, archive: Archive, entry: &Entry, depth: usize) -> Result<()> {
+        if depth > ARCHIVE_DEPTH_LIMIT {
+            let reason = format!("archives are nested more than {ARCHIVE_DEPTH_LIMIT} deep; unpack the outer ones");
+            return Err(Error::Unsupported { path: entry.path.clone(), reason });
+        }
+        let members = archive.members(entry, self.storage, self.progress)?;
+        let damaged = (!members.is_complete).then_some(entry.name());
+        if let Some(name) = damaged {
+            self.explanation.get_or_insert(cut_archive(name));
+        }
+        self.look_through(members.entries, depth, damaged);
+        Ok(())
+    }
+}
+
+fn is_named_like_main(entry: &Entry) -> bool {
+    FORMATS.iter().any(|format| format.main_endings.contains(&entry.ending().as_str()))
+}
+
+fn cut_archive(name: &str) -> Error {
+    Error::Damaged { path: name.to_owned(), fault: "the archive ends before the files that a trace needs" }
+}

@@ -1,0 +1,39 @@
+//! The trace formats. Each has a folder, and works at two levels: `records` decodes faithfully under the format's own
+//! names, and `events` tells a [`Sink`](tracedrop_model::Sink) what those records mean.
+//!
+//! [`discover`] finds the traces among some files, [`Found::plan`] reads one's definitions, and the [`Job`]s of that
+//! [`Plan`] can then be read independently, on any worker.
+
+mod discover;
+mod error;
+mod id_cache;
+mod lane_names;
+mod otf;
+mod otf2;
+mod plan;
+mod record;
+
+pub use discover::{Found, discover};
+pub use error::{Error, Result};
+pub use plan::{Context, Job, Plan};
+pub use record::{Bookmark, Fields, Header, Record, RecordVisitor, Value};
+
+use tracedrop_source::{Entry, FileSet, Storage};
+
+/// What is needed to find a format's traces and plan their reading.
+pub struct Format {
+    /// The name in JSON.
+    pub key: &'static str,
+    pub label: &'static str,
+    /// The usual endings of its main files. They only decide which files are looked at first.
+    main_endings: &'static [&'static str],
+    /// Whether a file with these first bytes is the main file of a trace.
+    is_main: fn(&Entry, head: &[u8], &FileSet) -> bool,
+    /// The other files of the trace with this main file.
+    parts: for<'a> fn(&Entry, &'a FileSet) -> Vec<&'a Entry>,
+    /// Explains a file that belongs to a trace whose main file is absent.
+    explain_stray: fn(&Entry, head: &[u8]) -> Option<Error>,
+    plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
+}
+
+pub static FORMATS: [Format; 2] = [otf2::FORMAT, otf::FORMAT];

@@ -1,0 +1,84 @@
+use std::ops::ControlFlow;
+
+use serde::{Deserialize, Serialize};
+use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
+use tracedrop_source::{Ending, Entry, Storage};
+
+use crate::{Bookmark, RecordVisitor, Result, otf, otf2};
+
+/// A trace whose definitions are read, and whose events are still to be.
+pub struct Plan {
+    pub definitions: Definitions,
+    pub context: Context,
+    /// Together they hold every record, definitions first.
+    pub jobs: Vec<Job>,
+    pub notices: Notices,
+}
+
+/// A part of a trace that can be read by itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub files: Vec<Entry>,
+    /// The lanes that its records are about. Empty where that is not known beforehand.
+    pub lanes: Vec<LaneId>,
+    /// Which of the [`Context`]'s parts this is.
+    pub(crate) part: usize,
+}
+
+impl Job {
+    pub fn stored_bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.stored_len).sum()
+    }
+}
+
+/// What a format's reader has to know beyond the model's definitions. Each worker gets a copy.
+#[derive(Serialize, Deserialize)]
+pub enum Context {
+    Otf(Box<otf::Context>),
+    Otf2(Box<otf2::Context>),
+}
+
+impl Context {
+    pub async fn read_events(&self, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
+        match self {
+            Context::Otf(context) => otf::read_events(context, job, storage, sink).await,
+            Context::Otf2(context) => otf2::read_events(context, job, storage, sink).await,
+        }
+    }
+}
+
+impl Plan {
+    /// Shows `visitor` the records of `job` that follow `from`, until it breaks off.
+    pub async fn read_records(
+        &self,
+        job: &Job,
+        from: Bookmark,
+        storage: &dyn Storage,
+        visitor: &mut dyn RecordVisitor,
+        pace: &Pace,
+    ) -> Result<ControlFlow<()>> {
+        let reading = Reading { definitions: &self.definitions, job, from, storage, visitor, pace };
+        match &self.context {
+            Context::Otf(context) => otf::read_records(context, reading).await,
+            Context::Otf2(context) => otf2::read_records(context, reading).await,
+        }
+    }
+}
+
+/// The arguments of [`Plan::read_records`].
+pub(crate) struct Reading<'a> {
+    pub definitions: &'a Definitions,
+    pub job: &'a Job,
+    pub from: Bookmark,
+    pub storage: &'a dyn Storage,
+    pub visitor: &'a mut dyn RecordVisitor,
+    pub pace: &'a Pace,
+}
+
+pub(crate) fn notice_for(ending: Ending) -> Option<NoticeKind> {
+    match ending {
+        Ending::Whole => None,
+        Ending::CutShort => Some(NoticeKind::CutShort),
+        Ending::Damaged => Some(NoticeKind::DamagedFile),
+    }
+}

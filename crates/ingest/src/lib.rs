@@ -1,0 +1,8 @@
+//! From a reader's events to the store: the [`Ingest`] sink with its repairs, and the matching of messages.
+
+mod matching;
+mod open_track;
+mod sink;
+
+pub use matching::match_messages;
+pub use sink::{Ingest, Outlet};

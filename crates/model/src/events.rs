@@ -1,0 +1,150 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{CounterId, FileId, Interval, LaneId, RegionId, TextId, Time};
+
+/// Anything but a call that happens on a lane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    Send(MessageEnd),
+    Receive(MessageEnd),
+    SendCompletion(SendCompletion),
+    Collective(Collective),
+    Transfer(Transfer),
+    Sample(CounterId, Sample),
+    Io(IoOperation),
+    Marker(Marker),
+    Attribute(Attribute),
+}
+
+/// The k-th send on a channel pairs with its k-th receive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Channel {
+    /// The main lanes of the two processes, where the trace tells them.
+    pub sender: Option<LaneId>,
+    pub receiver: Option<LaneId>,
+    pub communicator: u32,
+    pub tag: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MessageEnd {
+    pub time: Time,
+    /// When the operation was asked for: earlier than `time` for a non-blocking receive. Ends pair in this order.
+    pub posted: Time,
+    pub channel: Channel,
+    pub bytes: u64,
+}
+
+/// The life of a non-blocking send, from its [`MessageEnd`] to the call that completed it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SendCompletion {
+    pub span: Interval,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CollectiveKind {
+    Other,
+    Barrier,
+    OneToAll,
+    AllToOne,
+    AllToAll,
+    Scan,
+}
+
+/// One lane's part in a collective operation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Collective {
+    pub span: Interval,
+    pub name: TextId,
+    pub kind: CollectiveKind,
+    pub communicator: u32,
+    pub root: Option<LaneId>,
+    pub sent_bytes: u64,
+    pub received_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TransferKind {
+    Put,
+    Get,
+    Atomic,
+}
+
+/// A one-sided transfer, on the lane that started it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transfer {
+    pub span: Interval,
+    pub kind: TransferKind,
+    pub target: Option<LaneId>,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub time: Time,
+    pub value: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IoKind {
+    Other,
+    Open,
+    Close,
+    Read,
+    Write,
+    Seek,
+    Flush,
+}
+
+impl IoKind {
+    pub fn label(self) -> &'static str {
+        ["other", "open", "close", "read", "write", "seek", "flush"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct IoOperation {
+    pub span: Interval,
+    pub kind: IoKind,
+    pub file: FileId,
+    /// Tells apart the openings of one file.
+    pub handle: u64,
+    pub bytes: u64,
+    /// Where a seek went, or where a transfer began if the trace says.
+    pub offset: Option<u64>,
+    pub is_collective: bool,
+    pub has_failed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Marker {
+    pub time: Time,
+    pub name: TextId,
+    pub text: Option<TextId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AttributeValue {
+    Unsigned(u64),
+    Signed(i64),
+    Float(f64),
+    Text(TextId),
+}
+
+/// A key and value that describe the call which starts at `time` and `call_depth`, or else the event at `time`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attribute {
+    pub time: Time,
+    pub call_depth: Option<u32>,
+    pub key: TextId,
+    pub value: AttributeValue,
+}
+
+/// A region's figures over the whole run on one lane, from a trace that kept no events.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordedTotals {
+    pub region: RegionId,
+    pub calls: u64,
+    pub inclusive_ticks: u64,
+    pub exclusive_ticks: u64,
+}

@@ -1,0 +1,28 @@
+//! The vocabulary of a trace, whatever its format, and the [`Sink`] that readers tell it to.
+
+mod category;
+mod definitions;
+mod events;
+mod ids;
+mod lane_order;
+mod notice;
+mod pace;
+mod sink;
+mod table;
+mod time;
+
+pub use category::Category;
+pub use definitions::{
+    Additions, Communicator, Counter, CounterMode, Definitions, File, Lane, Layer, Region, Translation,
+};
+pub use events::{
+    Attribute, AttributeValue, Channel, Collective, CollectiveKind, Event, IoKind, IoOperation, Marker, MessageEnd,
+    RecordedTotals, Sample, SendCompletion, Transfer, TransferKind,
+};
+pub use ids::{CounterId, FileId, Id, LaneId, LayerId, RegionId, TextId};
+pub use lane_order::natural_order;
+pub use notice::{Notice, NoticeKind, Notices, Place};
+pub use pace::Pace;
+pub use sink::{Sink, TrackId};
+pub use table::{Keyed, Table};
+pub use time::{Clock, Interval, Time};

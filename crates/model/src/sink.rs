@@ -1,0 +1,45 @@
+use crate::{
+    AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedTotals, RegionId, TextId,
+    Time,
+};
+
+/// One stack of calls, for the length of one job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TrackId(pub u32);
+
+/// What a reader tells its events to. Formats repair bad nesting differently, so the reader chooses how a call
+/// ends, and the sink counts the repairs.
+pub trait Sink {
+    /// The plan's definitions, to which the reader adds the names that it finds among the events.
+    fn definitions(&mut self) -> &mut Definitions;
+
+    fn track(&mut self, lane: LaneId, layer: LayerId) -> TrackId;
+
+    fn enter(&mut self, track: TrackId, time: Time, region: RegionId);
+
+    /// Ends the innermost call, whichever it is.
+    fn leave_top(&mut self, track: TrackId, time: Time);
+
+    /// Ends the innermost call of `region`, and all calls inside it.
+    fn leave(&mut self, track: TrackId, time: Time, region: RegionId);
+
+    /// Ends the calls that the trace left open.
+    fn close_all(&mut self, track: TrackId, time: Time);
+
+    /// Adds an attribute to the innermost open call.
+    fn describe_call(&mut self, track: TrackId, key: TextId, value: AttributeValue);
+
+    fn event(&mut self, lane: LaneId, event: Event);
+
+    fn totals(&mut self, lane: LaneId, totals: RecordedTotals);
+
+    /// Extends the trace's duration. The reader decides which records do.
+    fn extend_span(&mut self, span: Interval);
+
+    fn count_records(&mut self, name: &str, count: u64);
+
+    fn notice(&mut self, kind: NoticeKind, place: impl FnOnce() -> Place);
+
+    /// Called after each slice of input, with its stored size. The sink may wait here for the store to catch up.
+    async fn advance(&mut self, bytes: u64);
+}

@@ -1,0 +1,39 @@
+use rustc_hash::FxHashMap;
+
+use crate::Entry;
+
+/// Files that came together, in which a reader looks up the siblings of a trace's main file.
+pub struct FileSet {
+    entries: Vec<Entry>,
+    by_lower_case_path: FxHashMap<String, Vec<usize>>,
+}
+
+impl FileSet {
+    /// Leaves out the companion files that macOS adds to archives and copies.
+    pub fn new(mut entries: Vec<Entry>) -> FileSet {
+        entries.retain(|entry| !entry.name().starts_with("._"));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut by_lower_case_path = FxHashMap::<_, Vec<_>>::default();
+        for (index, entry) in entries.iter().enumerate() {
+            by_lower_case_path.entry(entry.path.to_lowercase()).or_default().push(index);
+        }
+        FileSet { entries, by_lower_case_path }
+    }
+
+    /// In order of path.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Letter case matters only where it tells two files apart.
+    pub fn find(&self, path: &str) -> Option<&Entry> {
+        let mut alike = self.by_lower_case_path.get(&path.to_lowercase())?.iter().map(|&index| &self.entries[index]);
+        alike.clone().find(|entry| entry.path == path).or_else(|| alike.next())
+    }
+
+    /// The files whose path starts with `prefix`.
+    pub fn under(&self, prefix: &str) -> &[Entry] {
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.path.as_str() < prefix)..];
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(prefix))]
+    }
+}

@@ -1,0 +1,137 @@
+use std::cell::Cell;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::rc::Rc;
+
+use flate2::CrcReader;
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+
+use crate::{Codec, Entry, Error, Result, Storage};
+
+const COMPRESSED_BUFFER_BYTES: u64 = 64 << 10;
+
+/// How the content of a file came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Whole,
+    CutShort,
+    Damaged,
+}
+
+/// The content of an [`Entry`], read from front to back. Broken compression ends it early and is no error, so that
+/// a trace opens as far as it goes.
+pub struct Input {
+    path: String,
+    reader: Box<dyn Read>,
+    stored_bytes_read: Rc<Cell<u64>>,
+    /// Known unless the file is compressed.
+    len: Option<u64>,
+    ending: Ending,
+}
+
+impl Input {
+    pub(crate) fn open(entry: &Entry, storage: &dyn Storage, position: u64) -> io::Result<Input> {
+        let sought = if entry.codecs.is_empty() { position.min(entry.stored_len) } else { 0 };
+        let mut source = storage.open(entry.source)?;
+        source.seek(SeekFrom::Start(entry.offset + sought))?;
+        let stored_bytes_read = Rc::new(Cell::new(0));
+        let stored = Counted { inner: source.take(entry.stored_len - sought), count: stored_bytes_read.clone() };
+        let buffer_bytes = entry.stored_len.clamp(1, COMPRESSED_BUFFER_BYTES) as usize;
+        let mut input = Input {
+            path: entry.path.clone(),
+            reader: entry.codecs.iter().fold(Box::new(stored), |inner, &codec| decode(inner, codec, buffer_bytes)),
+            stored_bytes_read,
+            len: entry.codecs.is_empty().then_some(entry.stored_len),
+            ending: Ending::Whole,
+        };
+        io::copy(&mut input.by_ref().take(position - sought), &mut io::sink())?;
+        Ok(input)
+    }
+
+    /// Fills `buffer`, unless the content ends first. Returns the number of bytes.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.read(&mut buffer[filled..]) {
+                Ok(0) => break,
+                Ok(len) => filled += len,
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) => return Err(Error::Read { path: self.path.clone(), cause }),
+            }
+        }
+        Ok(filled)
+    }
+
+    /// `wanted`, or less if the whole content needs less.
+    pub fn buffer_size(&self, wanted: usize) -> usize {
+        self.len.map_or(wanted, |len| (wanted as u64).min(len + 1) as usize)
+    }
+
+    /// The stored bytes read since the last call.
+    pub fn take_progress(&mut self) -> u64 {
+        self.stored_bytes_read.take()
+    }
+
+    pub fn ending(&self) -> Ending {
+        self.ending
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ending != Ending::Whole {
+            return Ok(0);
+        }
+        self.reader.read(buffer).or_else(|error| {
+            self.ending = match error.kind() {
+                ErrorKind::UnexpectedEof => Ending::CutShort,
+                ErrorKind::InvalidInput | ErrorKind::InvalidData => Ending::Damaged,
+                _ => return Err(error),
+            };
+            Ok(0)
+        })
+    }
+}
+
+fn decode(inner: Box<dyn Read>, codec: Codec, buffer_bytes: usize) -> Box<dyn Read> {
+    let inner = BufReader::with_capacity(buffer_bytes, inner);
+    match codec {
+        Codec::Gzip => Box::new(MultiGzDecoder::new(inner)),
+        Codec::OpenEndedZlib => Box::new(OpenEnded(ZlibDecoder::new(inner))),
+        Codec::Zip { is_deflated: true, crc } => Box::new(Checked(CrcReader::new(DeflateDecoder::new(inner)), crc)),
+        Codec::Zip { is_deflated: false, crc } => Box::new(Checked(CrcReader::new(inner), crc)),
+    }
+}
+
+struct Counted<R> {
+    inner: R,
+    count: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).inspect(|&len| self.count.set(self.count.get() + len as u64))
+    }
+}
+
+struct OpenEnded<R>(R);
+
+impl<R: Read> Read for OpenEnded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).or_else(|error| if error.kind() == ErrorKind::UnexpectedEof { Ok(0) } else { Err(error) })
+    }
+}
+
+struct Checked<R>(CrcReader<R>, u32);
+
+impl<R: Read> Read for Checked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && self.0.crc().sum() != self.1 => Err(ErrorKind::InvalidData.into()),
+            len => Ok(len),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Bytes: the files of a drop, the members of archives, and their compression.
+
+mod archive;
+mod entry;
+mod file_set;
+mod input;
+mod lines;
+mod storage;
+
+pub use archive::{Archive, Members};
+pub use entry::{Codec, Entry};
+pub use file_set::FileSet;
+pub use input::{Ending, Input};
+pub use lines::Lines;
+pub use storage::{Memory, ReadSeek, SourceId, Storage};
+
+/// Why bytes could not be had.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Cannot read {path}: {cause}.")]
+    Read { path: String, cause: std::io::Error },
+    #[error("Cannot unpack {path}: {cause}. Unpack it yourself and open the folder.")]
+    Unpack { path: String, cause: String },
+    #[error("{path} has a line longer than {limit_mib} MiB, so it is damaged or no trace file.")]
+    LineTooLong { path: String, limit_mib: usize },
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
