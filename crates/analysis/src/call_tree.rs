@@ -56,6 +56,13 @@ pub struct Branch<'a> {
     members: Vec<(u32, u32)>,
 }
 
+impl Branch<'_> {
+    /// The time that its children divide among themselves.
+    pub fn cost_s(&self) -> f64 {
+        if self.direction == Direction::TopDown { self.inclusive_s } else { self.exclusive_s }
+    }
+}
+
 pub async fn call_tree(selection: &Selection<'_>, pace: &Pace) -> Result<CallTree> {
     selection.require_calls()?;
     let window = selection.window;
@@ -203,9 +210,7 @@ impl CallTree {
             }
         };
         let mut branches: Vec<Branch> = by_region.into_iter().map(branch).collect();
-        let cost =
-            |branch: &Branch| if direction == Direction::TopDown { branch.inclusive_s } else { branch.exclusive_s };
-        branches.sort_by(|a, b| cost(b).total_cmp(&cost(a)).then_with(|| a.region.name.cmp(&b.region.name)));
+        branches.sort_by(|a, b| b.cost_s().total_cmp(&a.cost_s()).then_with(|| a.region.name.cmp(&b.region.name)));
         branches
     }
 

@@ -32,6 +32,8 @@ pub enum Unavailable {
     UnknownName { kind: &'static str, name: String, known: String },
     #[error("No lane matches {pattern:?}. This trace has {lanes} lanes, numbered from 0.")]
     NoLane { pattern: String, lanes: usize },
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 impl Unavailable {

@@ -1,1 +1,14 @@
+//! The one engine behind the page and the command line.
+//!
+//! [`Trace::plan`] reads a trace's definitions, [`Loader`]s turn its jobs into batches on any thread or worker, and
+//! [`Trace::append`] stores them. Each question is then a [`Query`](queries::Query).
 
+mod loader;
+#[cfg(not(target_family = "wasm"))]
+pub mod native;
+pub mod queries;
+pub mod records;
+mod trace;
+
+pub use loader::Loader;
+pub use trace::{Trace, TraceInfo};

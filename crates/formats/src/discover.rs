@@ -42,21 +42,25 @@ impl Found {
 /// Finds the traces among `entries` by their content, in archives too, or says why there is none.
 /// `progress` hears of the bytes read while a compressed archive is unpacked.
 pub fn discover(entries: Vec<Entry>, storage: &dyn Storage, progress: &mut dyn FnMut(u64)) -> Result<Vec<Found>> {
-    let mut search = Search { storage, progress, found: Vec::new(), explanation: None, unrelated: Vec::new() };
-    search.look_through(entries, 0, None);
-    search.found.sort_by(|a, b| a.main.path.cmp(&b.main.path));
+    let search = Search::through(entries, storage, Some(progress));
     match (search.explanation, search.unrelated.len()) {
         _ if !search.found.is_empty() => Ok(search.found),
         (Some(explanation), _) => Err(explanation),
         (None, 0) => Err(Error::NoFiles),
-        (None, 1) => Err(search.unrelated.remove(0)),
+        (None, 1) => Err(search.unrelated.into_iter().next().expect("there is one")),
         (None, count) => Err(Error::NoTrace(count)),
     }
 }
 
+/// Like [`discover`], but leaves archives closed.
+pub fn discover_unpacked(entries: Vec<Entry>, storage: &dyn Storage) -> Vec<Found> {
+    Search::through(entries, storage, None).found
+}
+
 struct Search<'a> {
     storage: &'a dyn Storage,
-    progress: &'a mut dyn FnMut(u64),
+    /// Without it, archives stay closed.
+    progress: Option<&'a mut dyn FnMut(u64)>,
     found: Vec<Found>,
     /// The first sign that a trace was meant but cannot be had.
     explanation: Option<Error>,
@@ -64,7 +68,14 @@ struct Search<'a> {
     unrelated: Vec<Error>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn through(entries: Vec<Entry>, storage: &'a dyn Storage, progress: Option<&'a mut dyn FnMut(u64)>) -> Self {
+        let mut search = Search { storage, progress, found: Vec::new(), explanation: None, unrelated: Vec::new() };
+        search.look_through(entries, 0, None);
+        search.found.sort_by(|a, b| a.main.path.cmp(&b.main.path));
+        search
+    }
+
     fn look_through(&mut self, entries: Vec<Entry>, depth: usize, damaged_archive: Option<&str>) {
         let files = Rc::new(FileSet::new(entries));
         // Opening a file is slow in a browser. Likely main files go first, and the parts they claim are never opened.
@@ -117,7 +128,8 @@ impl Search<'_> {
             let reason = format!("archives are nested more than {ARCHIVE_DEPTH_LIMIT} deep; unpack the outer ones");
             return Err(Error::Unsupported { path: entry.path.clone(), reason });
         }
-        let members = archive.members(entry, self.storage, self.progress)?;
+        let Some(progress) = &mut self.progress else { return Ok(()) };
+        let members = archive.members(entry, self.storage, *progress)?;
         let damaged = (!members.is_complete).then_some(entry.name());
         if let Some(name) = damaged {
             self.explanation.get_or_insert(cut_archive(name));

@@ -13,7 +13,7 @@ mod otf2;
 mod plan;
 mod record;
 
-pub use discover::{Found, discover};
+pub use discover::{Found, discover, discover_unpacked};
 pub use error::{Error, Result};
 pub use plan::{Context, Job, Plan};
 pub use record::{Bookmark, Fields, Header, Record, RecordVisitor, Value};

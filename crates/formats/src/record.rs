@@ -2,10 +2,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use tracedrop_model::{AttributeValue, Definitions, LaneId, Time};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Value {
     Undefined,
     Unsigned(u64),
@@ -13,6 +14,7 @@ pub enum Value {
     Float(f64),
     Text(String),
     /// An id or a code, with the name that it stands for.
+    #[serde(serialize_with = "serialize_named")]
     Named(u64, String),
     List(Vec<Value>),
     Group(Fields),
@@ -70,6 +72,16 @@ impl Fields {
 
     pub(crate) fn list(&self, name: &str) -> &[Value] {
         if let Some(Value::List(items)) = self.get(name) { items } else { &[] }
+    }
+}
+
+fn serialize_named<S: Serializer>(id: &u64, name: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("id", Value::Unsigned(*id)), ("name", Value::Text(name.to_owned()))])
+}
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }
 

@@ -1,6 +1,11 @@
-use alphanumeric_sort::compare_str;
+use std::cmp::Ordering;
 
 use crate::{Definitions, LaneId};
+
+/// Numbers within names compare by value.
+pub fn compare_names(a: &str, b: &str) -> Ordering {
+    alphanumeric_sort::compare_str(a, b)
+}
 
 /// All lanes as people count them: `rank 2` before `rank 10`, each process followed by its threads.
 pub fn natural_order(definitions: &Definitions) -> Vec<LaneId> {
@@ -8,10 +13,10 @@ pub fn natural_order(definitions: &Definitions) -> Vec<LaneId> {
     let mut lanes: Vec<LaneId> = definitions.lanes.iter().map(|(id, _)| id).collect();
     lanes.sort_by(|&a, &b| {
         let (process_a, process_b) = (definitions.process_of(a), definitions.process_of(b));
-        compare_str(name(process_a), name(process_b))
+        compare_names(name(process_a), name(process_b))
             .then(process_a.cmp(&process_b))
             .then((a != process_a).cmp(&(b != process_b)))
-            .then_with(|| compare_str(name(a), name(b)))
+            .then_with(|| compare_names(name(a), name(b)))
     });
     lanes
 }

@@ -20,7 +20,7 @@ pub use events::{
     RecordedTotals, Sample, SendCompletion, Transfer, TransferKind,
 };
 pub use ids::{CounterId, FileId, Id, LaneId, LayerId, RegionId, TextId};
-pub use lane_order::natural_order;
+pub use lane_order::{compare_names, natural_order};
 pub use notice::{Notice, NoticeKind, Notices, Place};
 pub use pace::Pace;
 pub use sink::{Sink, TrackId};

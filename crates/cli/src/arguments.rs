@@ -1,0 +1,150 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tracedrop_analysis::{LaneFilter, Scope};
+use tracedrop_render::units::parse_seconds;
+
+/// Explores HPC execution traces.
+#[derive(Parser)]
+#[command(name = "tracedrop", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Where the time went, with totals of messages and I/O
+    Summary(Report),
+    /// How many records of each kind the trace holds
+    Counts(Report),
+    /// Every record with its fields, under the format's own names
+    Dump {
+        #[command(flatten)]
+        report: Report,
+        /// Only the records of this kind, as `counts` names it
+        #[arg(long, value_name = "NAME")]
+        kind: Option<String>,
+    },
+    /// Times, calls and their spread over lanes
+    Profile {
+        #[command(flatten)]
+        report: Report,
+        #[arg(long, value_enum, default_value = "region")]
+        by: ProfileBy,
+    },
+    /// Each lane's time by category
+    Lanes(Report),
+    /// Time by call path
+    Tree {
+        #[command(flatten)]
+        report: Report,
+        /// Start from where the time is spent, and list who calls that
+        #[arg(long)]
+        bottom_up: bool,
+        /// How many levels to list
+        #[arg(long, default_value_t = 32)]
+        depth: usize,
+    },
+    /// A histogram of how long some functions' calls last
+    Durations {
+        #[command(flatten)]
+        report: Report,
+        /// A piece of their name, or a regular expression
+        pattern: String,
+    },
+    /// The calls of some functions, in order of time
+    Find {
+        #[command(flatten)]
+        report: Report,
+        /// A piece of their name, or a regular expression
+        pattern: String,
+        /// Only the longest call
+        #[arg(long, conflicts_with = "limit")]
+        longest: bool,
+        /// How many calls to list
+        #[arg(long, default_value_t = 20)]
+        limit: usize,
+    },
+    /// Point-to-point messages
+    Messages {
+        #[command(flatten)]
+        report: Report,
+        #[arg(long, value_enum, default_value = "pair")]
+        by: MessagesBy,
+    },
+    /// Collective operations
+    Collectives(Report),
+    /// The trace's creator, clock and sizes
+    About(Report),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ProfileBy {
+    Region,
+    Group,
+    Category,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum MessagesBy {
+    Pair,
+    Size,
+    Time,
+}
+
+#[derive(Args)]
+pub struct Report {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A trace's main file, any other of its files, its folder, or an archive of it
+    pub path: PathBuf,
+    /// Which of several traces in a folder or archive: a piece of its path
+    #[arg(long, value_name = "NAME")]
+    pub trace: Option<String>,
+    /// Start here: seconds from the first event, or with a unit (1.5ms)
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    from: Option<f64>,
+    /// End here
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    to: Option<f64>,
+    /// Only these lanes: positions (0-3,8), or a piece of their name, or a regular expression
+    #[arg(long)]
+    lanes: Option<String>,
+    /// Use this layer in place of the default ones
+    #[arg(long, value_name = "NAME")]
+    layer: Option<String>,
+}
+
+impl Input {
+    pub fn scope(&self) -> Result<Scope, WrongUsage> {
+        if self.to.is_some_and(|to| to <= self.from.unwrap_or(0.0)) {
+            return Err(WrongUsage("--to must be later than --from".into()));
+        }
+        let lanes = LaneFilter { pattern: self.lanes.clone().unwrap_or_default(), ..LaneFilter::default() };
+        Ok(Scope { from_s: self.from, to_s: self.to, lanes, layer: self.layer.clone() })
+    }
+}
+
+/// Ends the program with status 2.
+#[derive(Debug)]
+pub struct WrongUsage(pub String);
+
+impl fmt::Display for WrongUsage {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongUsage {}

@@ -1,0 +1,25 @@
+//! `tracedrop`: the engine of the page, on the command line.
+
+mod arguments;
+mod dump;
+mod open;
+mod output;
+mod reports;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::Arguments;
+
+fn main() -> ExitCode {
+    let Err(error) = reports::run(Arguments::parse().command) else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen enough.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let message: Vec<_> = error.to_string().lines().map(output::printable).collect();
+    eprintln!("tracedrop: {}", message.join("\n"));
+    ExitCode::from(if error.is::<arguments::WrongUsage>() { 2 } else { 1 })
+}

@@ -1,0 +1,92 @@
+//! Opening a trace and putting questions to it, with progress and notices on standard error.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::rc::Rc;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tracedrop_analysis::Scope;
+use tracedrop_analysis::catalog::notices;
+use tracedrop_engine::Trace;
+use tracedrop_engine::native::{Disk, load_events, locate};
+use tracedrop_engine::queries::Query;
+use tracedrop_formats::Found;
+use tracedrop_model::Pace;
+use tracedrop_render::units;
+
+use crate::arguments::{Input, WrongUsage};
+use crate::output::printable;
+
+pub struct Opened {
+    pub trace: Trace,
+    pub scope: Scope,
+    disk: Rc<Disk>,
+}
+
+impl Opened {
+    /// Reads only the definitions.
+    pub fn planned(input: &Input) -> Result<Opened> {
+        let (scope, disk) = (input.scope()?, Rc::new(Disk::default()));
+        let bar = progress_bar("Unpacking {bytes} at {bytes_per_sec}", 0);
+        let found = choose(locate(&input.path, &disk, &mut |bytes| bar.inc(bytes))?, input)?;
+        Ok(Opened { trace: Trace::plan(&found, disk.clone())?, scope, disk })
+    }
+
+    pub fn loaded(input: &Input) -> Result<Opened> {
+        let mut opened = Opened::planned(input)?;
+        opened.load()?;
+        Ok(opened)
+    }
+
+    pub fn load(&mut self) -> Result<()> {
+        let template = "Reading {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
+        let bar = progress_bar(template, self.trace.input_bytes());
+        load_events(&mut self.trace, &*self.disk, |bytes| bar.set_position(bytes))?;
+        let duration_s = self.trace.store.clock().duration_s();
+        if self.scope.from_s.is_some_and(|from_s| from_s > duration_s) && !self.trace.store.has_only_totals() {
+            Err(WrongUsage(format!("--from is past the end of the trace, at {}", units::moment(duration_s, 1e-9))))?;
+        }
+        Ok(())
+    }
+
+    pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
+        Ok(with_progress(async |pace| query.answer(&self.trace, pace).await)?)
+    }
+
+    pub fn print_notices(&self) {
+        for notice in notices(&self.trace.store, self.trace.pairs_if_matched()).iter() {
+            eprintln!("notice: {}", printable(&notice.to_string()));
+        }
+    }
+}
+
+fn choose(mut found: Vec<Found>, input: &Input) -> Result<Found, WrongUsage> {
+    let paths: Vec<String> = found.iter().map(|found| found.main.path.clone()).collect();
+    if let Some(name) = &input.trace {
+        found.retain(
+            |found| if paths.contains(name) { found.main.path == *name } else { found.main.path.contains(name) },
+        );
+    }
+    found.pop().filter(|_| found.is_empty()).ok_or_else(|| {
+        WrongUsage(format!("Choose one trace in {} with --trace NAME:\n  {}", input.path.display(), paths.join("\n  ")))
+    })
+}
+
+pub fn with_progress<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
+    let (pace, bar) = (Pace::default(), progress_bar("Working {wide_bar} {percent}%", 100));
+    let mut work = pin!(work(&pace));
+    pollster::block_on(poll_fn(|context| {
+        let percent = (100.0 * pace.fraction_done()) as u64;
+        if percent != bar.position() {
+            bar.set_position(percent);
+        }
+        work.as_mut().poll(context)
+    }))
+}
+
+/// It shows only on a terminal, and goes when it is dropped.
+fn progress_bar(template: &str, len: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(len).with_style(style).with_finish(ProgressFinish::AndClear)
+}

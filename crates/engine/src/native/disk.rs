@@ -1,0 +1,74 @@
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, RwLock};
+
+use tracedrop_source::{Entry, ReadSeek, SourceId, Storage};
+
+enum Source {
+    /// Opened only while it is read: a trace can have more files than a process may hold open.
+    Named(PathBuf),
+    /// It has no name, so it is gone however the process ends.
+    Spilled(Arc<Mutex<File>>),
+}
+
+#[derive(Default)]
+pub struct Disk {
+    sources: RwLock<Vec<Source>>,
+}
+
+impl Disk {
+    pub fn add(&self, path: &Path, len: u64) -> Entry {
+        let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Entry::whole(name, self.keep(Source::Named(path.to_owned())), len)
+    }
+
+    fn keep(&self, source: Source) -> SourceId {
+        let mut sources = self.sources.write().expect("no writer panics");
+        sources.push(source);
+        SourceId(sources.len() as u32 - 1)
+    }
+}
+
+impl Storage for Disk {
+    fn open(&self, source: SourceId) -> io::Result<Box<dyn ReadSeek>> {
+        Ok(match &self.sources.read().expect("no writer panics")[source.0 as usize] {
+            Source::Named(path) => Box::new(File::open(path)?),
+            Source::Spilled(file) => Box::new(SharedFile { file: file.clone(), position: 0 }),
+        })
+    }
+
+    fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {
+        let mut file = io::BufWriter::with_capacity(1 << 20, tempfile::tempfile()?);
+        io::copy(data, &mut file)?;
+        Ok(self.keep(Source::Spilled(Arc::new(Mutex::new(file.into_inner()?)))))
+    }
+}
+
+/// One reader's place in a file that others read too.
+struct SharedFile {
+    file: Arc<Mutex<File>>,
+    position: u64,
+}
+
+impl SharedFile {
+    fn in_turn<T>(&mut self, work: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let mut file = self.file.lock().expect("no reader panics");
+        file.seek(SeekFrom::Start(self.position))?;
+        let result = work(&mut file)?;
+        self.position = file.stream_position()?;
+        Ok(result)
+    }
+}
+
+impl Read for SharedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.in_turn(|file| file.read(buffer))
+    }
+}
+
+impl Seek for SharedFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.in_turn(|file| file.seek(to))
+    }
+}

@@ -1,0 +1,115 @@
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures::lock::Mutex;
+use serde::{Deserialize, Serialize};
+use tracedrop_analysis::catalog::{Catalog, catalog};
+use tracedrop_analysis::summary::{Summary, summary};
+use tracedrop_analysis::{Result, Scope, Selection};
+use tracedrop_formats::{Format, Found, Job, Plan};
+use tracedrop_ingest::match_messages;
+use tracedrop_model::{LaneId, Pace, natural_order};
+use tracedrop_source::Storage;
+use tracedrop_store::{Batch, Pairs, Store};
+
+/// An open trace, as far as it has been read.
+pub struct Trace {
+    /// The path of its main file.
+    pub path: String,
+    pub format: &'static Format,
+    pub plan: Arc<Plan>,
+    pub store: Store,
+    pub read_bytes: u64,
+    pub(crate) storage: Rc<dyn Storage>,
+    order: OnceCell<Vec<LaneId>>,
+    pairs: OnceCell<Pairs>,
+    matching: Mutex<()>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TraceInfo {
+    pub path: String,
+    pub format: String,
+    pub input_bytes: u64,
+    pub records: BTreeMap<String, u64>,
+    pub catalog: Catalog,
+}
+
+impl Trace {
+    /// Reads the definitions. The events are still to be loaded.
+    pub fn plan(found: &Found, storage: Rc<dyn Storage>) -> tracedrop_formats::Result<Trace> {
+        let plan = Arc::new(found.plan(&*storage)?);
+        let mut store = Store::new(plan.definitions.clone());
+        store.findings.notices.merge(&plan.notices);
+        Ok(Trace {
+            path: found.main.path.clone(),
+            format: found.format,
+            plan,
+            store,
+            read_bytes: 0,
+            storage,
+            order: OnceCell::new(),
+            pairs: OnceCell::new(),
+            matching: Mutex::new(()),
+        })
+    }
+
+    /// The largest first, so that no loader is left alone with one at the end.
+    pub fn jobs(&self) -> Vec<Job> {
+        let mut jobs = self.plan.jobs.clone();
+        jobs.sort_by_key(|job| Reverse(job.stored_bytes().max(1).ilog2()));
+        jobs
+    }
+
+    pub fn input_bytes(&self) -> u64 {
+        self.plan.jobs.iter().map(Job::stored_bytes).sum()
+    }
+
+    pub fn append(&mut self, loader_number: usize, batch: Batch) {
+        self.read_bytes += batch.input_bytes;
+        self.store.append(loader_number, batch);
+        if self.order.get().is_some_and(|order| order.len() < self.store.definitions.lanes.len()) {
+            self.order.take();
+        }
+    }
+
+    /// All lanes in natural order.
+    pub fn order(&self) -> &[LaneId] {
+        self.order.get_or_init(|| natural_order(&self.store.definitions))
+    }
+
+    pub fn select(&self, scope: &Scope) -> Result<Selection<'_>> {
+        Selection::new(&self.store, self.order(), scope)
+    }
+
+    /// Matches the messages, or waits for the query that is doing so. The trace must be fully read.
+    pub async fn pairs(&self, pace: &Pace) -> &Pairs {
+        let _turn = self.matching.lock().await;
+        if let Some(pairs) = self.pairs.get() {
+            return pairs;
+        }
+        let pairs = match_messages(&self.store, pace).await;
+        self.pairs.get_or_init(|| pairs)
+    }
+
+    pub fn pairs_if_matched(&self) -> Option<&Pairs> {
+        self.pairs.get()
+    }
+
+    pub async fn summary(&self, scope: &Scope, pace: &Pace) -> Result<Summary> {
+        Ok(summary(self.format.key, &self.select(scope)?, self.pairs(pace).await, pace).await)
+    }
+
+    pub fn info(&self) -> TraceInfo {
+        TraceInfo {
+            path: self.path.clone(),
+            format: self.format.label.to_owned(),
+            input_bytes: self.input_bytes(),
+            records: self.store.findings.records.clone(),
+            catalog: catalog(&self.store, self.pairs.get()),
+        }
+    }
+}
