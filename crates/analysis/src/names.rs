@@ -47,7 +47,7 @@ pub enum Regions {
 }
 
 /// For each region, whether it is meant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RegionSet(Vec<bool>);
 
 impl Regions {

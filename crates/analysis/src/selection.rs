@@ -98,6 +98,10 @@ impl<'a> Selection<'a> {
         })
     }
 
+    pub fn over_whole_run(&self) -> Selection<'a> {
+        Selection { window: Interval::ALL, ..self.clone() }
+    }
+
     /// The part of the run that the window covers.
     pub fn span(&self) -> Interval {
         self.window.clip(self.clock.span)

@@ -78,6 +78,66 @@ pub enum Command {
     Collectives(Report),
     /// The trace's creator, clock and sizes
     About(Report),
+    /// Draw a view as PNG or SVG
+    Plot(Plot),
+}
+
+#[derive(Args)]
+pub struct Plot {
+    #[command(flatten)]
+    pub input: Input,
+    #[arg(long, value_enum, default_value = "timeline")]
+    pub view: View,
+    /// The file to write, ending in .png or .svg
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Replace OUT if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// A PNG has twice as many pixels [default: 1200 for views over time, else 640]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(300..=8000))]
+    pub width: Option<u16>,
+    /// Of the timeline; charts choose their own
+    #[arg(long, default_value_t = 800, value_parser = clap::value_parser!(u16).range(100..=8000))]
+    pub height: u16,
+    #[arg(long)]
+    pub dark: bool,
+    /// The functions to highlight, or to count in `durations`: a piece of their name, or a regular expression
+    #[arg(long, value_name = "PATTERN", required_if_eq("view", "durations"))]
+    pub region: Option<String>,
+    /// Show this counter in the timeline, as a heat map
+    #[arg(long, value_name = "NAME")]
+    pub counter: Option<String>,
+    /// Show each lane's call stack and counters in the timeline
+    #[arg(long)]
+    pub expand: bool,
+    /// What the message views show
+    #[arg(long, value_enum, default_value = "bytes")]
+    pub measure: MessageMeasure,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum View {
+    Timeline,
+    Overview,
+    Categories,
+    Profile,
+    Lanes,
+    Durations,
+    Flame,
+    Matrix,
+    Sizes,
+    Traffic,
+    Collectives,
+    Counts,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum MessageMeasure {
+    Count,
+    Bytes,
+    Time,
+    Bandwidth,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,6 +4,7 @@ mod arguments;
 mod dump;
 mod open;
 mod output;
+mod plot;
 mod reports;
 
 use std::io::{self, ErrorKind};

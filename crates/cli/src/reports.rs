@@ -19,6 +19,7 @@ use crate::arguments::{Command, MessagesBy, ProfileBy, Report};
 use crate::dump::dump;
 use crate::open::{Opened, with_progress};
 use crate::output::{aligned, print_json, print_table};
+use crate::plot::plot;
 
 const SUMMARY_ROWS: usize = 20;
 /// Name, exclusive, share, inclusive and calls.
@@ -29,6 +30,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Summary(report) => summary(&report),
         Command::Counts(report) => counts(&report),
         Command::Dump { report, kind } => dump(&report, kind),
+        Command::Plot(arguments) => plot(&arguments),
         Command::Profile { report, by } => print(&report, |opened, scope| {
             let grouping = match by {
                 ProfileBy::Region => Grouping::Region,

@@ -6,6 +6,7 @@
 mod loader;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
+pub mod pictures;
 pub mod queries;
 pub mod records;
 mod trace;

@@ -15,6 +15,7 @@ use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::{Grouping, Profile, profile, scan_inclusive};
 use tracedrop_analysis::{Result, Scope};
 use tracedrop_model::Pace;
+use tracedrop_render::picture::Raster;
 
 use crate::{Trace, TraceInfo};
 
@@ -27,6 +28,11 @@ pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     }
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Self::Answer>;
+
+    /// The pixels of an answer, which leave a worker by a shorter way than the rest.
+    fn raster(_answer: &mut Self::Answer) -> Option<&mut Raster> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,15 @@
 //! Turns answers into what people look at. The page and the command line draw the same tables and pictures.
 
+pub mod axis;
+pub mod charts;
+pub mod draw;
+mod highlight;
+pub mod picture;
 pub mod table;
 pub mod tables;
+mod theme;
+pub mod timeline;
 pub mod units;
+
+pub use highlight::Highlight;
+pub use theme::{Colour, Theme};

@@ -70,6 +70,11 @@ pub fn quantity(value: f64) -> String {
     format!("{}{}", without_trailing_zeros(&digits), ["", " k", " M", " G", " T", " P", " E"][power])
 }
 
+/// A counter's value with its unit, which may be empty or begin with `/`.
+pub fn amount(value: f64, unit: &str) -> String {
+    format!("{}{}{unit}", quantity(value), if unit.starts_with(char::is_alphanumeric) { " " } else { "" })
+}
+
 /// Reads `0.25`, `1.5ms` or `1.5 ms`.
 pub fn parse_seconds(text: &str) -> Result<f64, String> {
     let number = text.trim().trim_end_matches(char::is_alphabetic);

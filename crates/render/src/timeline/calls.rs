@@ -1,0 +1,105 @@
+//! Paints calls: the innermost ones of each lane, and every depth of an expanded one.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use tracedrop_analysis::names::{RegionSet, demangled};
+use tracedrop_model::{LaneId, RegionId};
+
+use super::layout::{MOST_DEPTHS, Stripe};
+use super::sampling::Moments;
+use super::strip::{DIMMED, MOST_SAMPLES_PER_COLUMN, Paints, Strip};
+use super::{Painter, Row, RowKind, Shows};
+use crate::picture::{CHARACTER_WIDTH, FONT_SIZE, Rect};
+
+const SAMPLES_PER_FRAME: usize = 700_000;
+const STACK_SAMPLES_PER_COLUMN: usize = 3;
+const STACK_BLOCKS_PER_FRAME: usize = 256;
+/// In CSS pixels: a call this wide gets its function's shade and an edge.
+const WIDE_CALL: f32 = 5.0;
+
+struct Brush {
+    moments: Moments,
+    strip: Strip,
+    paints: Paints,
+    /// For the lanes that a highlight leaves out.
+    dimmed: Option<Paints>,
+    names: BTreeMap<RegionId, String>,
+}
+
+impl Painter<'_> {
+    fn brush(&self, per_column: usize) -> Brush {
+        let (definitions, theme, highlight) =
+            (&self.selection.store.definitions, self.surface.theme, &self.overlays.highlight);
+        let lit = highlight.regions().map(|regions| regions.resolve(definitions));
+        Brush {
+            moments: Moments::new(self.selection.clock, self.frame.range, self.raster.width, per_column),
+            strip: Strip::new(self.raster.width, per_column),
+            paints: Paints::new(definitions, lit.as_ref(), theme),
+            dimmed: highlight.is_of_lanes().then(|| Paints::new(definitions, Some(&RegionSet::default()), theme)),
+            names: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn paint_lanes(&mut self, stripes: &[Stripe]) {
+        let Some(tallest) = stripes.iter().map(|stripe| stripe.rows.len()).max() else { return };
+        let affordable = SAMPLES_PER_FRAME / (self.raster.width * stripes.len());
+        let (mut brush, mut samples) =
+            (self.brush(affordable.clamp(1, tallest.min(MOST_SAMPLES_PER_COLUMN))), Vec::new());
+        for Stripe { lane, rows } in stripes {
+            let tracks: Vec<_> = self.selection.tracks_of(*lane).take(rows.len()).collect();
+            for (part, &(position, track)) in tracks.iter().enumerate() {
+                let [top, bottom] = [part, part + 1].map(|edge| rows.start + rows.len() * edge / tracks.len());
+                brush.moments.innermost(&self.selection.store.pages, track, &mut samples);
+                self.paint(&mut brush, &samples, *lane, top..bottom);
+                self.add_band(&(top..bottom), *lane, Shows::Calls { track: position, depth: None });
+            }
+        }
+        self.frame.categories.extend(brush.strip.used_categories());
+    }
+
+    pub(super) fn paint_stacks(&mut self, rows: &[Row]) {
+        let stack = |row| {
+            if let &Row { kind: RowKind::Stack { lane, track }, .. } = row { Some((row, lane, track)) } else { None }
+        };
+        let stacks: Vec<_> = rows.iter().filter_map(stack).collect();
+        let Some(block_limit) = STACK_BLOCKS_PER_FRAME.checked_div(stacks.len()) else { return };
+        let (mut brush, store) = (self.brush(STACK_SAMPLES_PER_COLUMN), self.selection.store);
+        for (row, lane, position) in stacks {
+            let track = &store.lane(lane).tracks[position];
+            let levels =
+                brush.moments.stacks(&store.pages, track, track.depth.min(MOST_DEPTHS) as usize, block_limit.max(32));
+            let pitch = (row.height - 4.0) / levels.len() as f32;
+            for (depth, samples) in levels.iter().enumerate() {
+                let top = row.top + 1.0 + pitch * depth as f32;
+                let rows = self.pixel_rows(top, top + pitch - if pitch >= 6.0 { 1.0 } else { 0.0 });
+                self.paint(&mut brush, samples, lane, rows.clone());
+                self.add_band(&rows, lane, Shows::Calls { track: position, depth: Some(depth as u32) });
+            }
+        }
+        self.frame.categories.extend(brush.strip.used_categories());
+    }
+
+    fn paint(&mut self, brush: &mut Brush, samples: &[Option<RegionId>], lane: LaneId, rows: Range<usize>) {
+        let (definitions, theme, ratio) =
+            (&self.selection.store.definitions, self.surface.theme, self.surface.pixel_ratio);
+        let is_lit =
+            [lane, definitions.process_of(lane)].into_iter().any(|lane| self.overlays.highlight.has_lane(lane));
+        let paints = brush.dimmed.as_ref().filter(|_| !is_lit).unwrap_or(&brush.paints);
+        for (id, columns) in brush.strip.fill(samples, paints, (WIDE_CALL * ratio) as usize) {
+            let region = &definitions.regions[id];
+            let colour = if paints.of(Some(id)) == DIMMED { theme.dimmed() } else { theme.region(id, region.category) };
+            brush.strip.cover(columns.clone(), colour.pixel());
+            if columns.start > 0 {
+                brush.strip.cover(columns.start..columns.start + 1, colour.mixed(theme.background(), 0.45).pixel());
+            }
+            let [left, top, width, height] =
+                [columns.start, rows.start, columns.len(), rows.len()].map(|px| px as f32 / ratio);
+            if width >= 5.0 * CHARACTER_WIDTH && height >= FONT_SIZE - 1.0 {
+                let name = brush.names.entry(id).or_insert_with(|| demangled(&region.name).into_owned());
+                self.frame.picture.label(name, Rect::new(left, top, width, height), colour);
+            }
+        }
+        brush.strip.copy_to(&mut self.raster, rows);
+    }
+}
