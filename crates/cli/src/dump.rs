@@ -24,12 +24,9 @@ struct JsonLine<'a> {
 }
 
 pub fn dump(report: &Report, kind: Option<String>) -> Result<()> {
-    let mut opened = Opened::planned(&report.input)?;
-    // Seconds count from the first event, which only loading finds.
-    let has_window = opened.scope.from_s.is_some() || opened.scope.to_s.is_some();
-    if has_window || report.csv {
-        opened.load()?;
-    }
+    // Loading takes a small part of the time that printing does, and finds the notices and the first event.
+    let opened = Opened::loaded(&report.input)?;
+    opened.print_notices();
     let filter = RecordFilter { scope: opened.scope.clone(), kind, text: String::new() };
     let mut out = BufWriter::new(io::stdout().lock());
     let lane_name =

@@ -11,6 +11,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracedrop_analysis::Unavailable;
 
 use crate::arguments::Arguments;
 
@@ -22,5 +23,6 @@ fn main() -> ExitCode {
     }
     let message: Vec<_> = error.to_string().lines().map(output::printable).collect();
     eprintln!("tracedrop: {}", message.join("\n"));
-    ExitCode::from(if error.is::<arguments::WrongUsage>() { 2 } else { 1 })
+    let names_nothing = matches!(error.downcast_ref(), Some(Unavailable::NoLane { .. } | Unavailable::UnknownName { .. }));
+    ExitCode::from(if names_nothing || error.is::<arguments::WrongUsage>() { 2 } else { 1 })
 }

@@ -25,8 +25,7 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// Reads only the definitions.
-    pub fn planned(input: &Input) -> Result<Opened> {
+    fn planned(input: &Input) -> Result<Opened> {
         let (scope, disk) = (input.scope()?, Rc::new(Disk::default()));
         let bar = progress_bar("Unpacking {bytes} at {bytes_per_sec}", 0);
         let found = choose(locate(&input.path, &disk, &mut |bytes| bar.inc(bytes))?, input)?;
@@ -39,7 +38,7 @@ impl Opened {
         Ok(opened)
     }
 
-    pub fn load(&mut self) -> Result<()> {
+    fn load(&mut self) -> Result<()> {
         let template = "Reading {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
         let bar = progress_bar(template, self.trace.input_bytes());
         load_events(&mut self.trace, &*self.disk, |bytes| bar.set_position(bytes))?;

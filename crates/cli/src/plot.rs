@@ -12,7 +12,7 @@ use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::{CallTreeOf, CollectivesOf, DurationsOf, MessagesOf, ProfileOf};
-use tracedrop_engine::records::count_records;
+use tracedrop_engine::records::CountRecords;
 use tracedrop_render::axis::{AXIS_HEIGHT, Range, time_axis};
 use tracedrop_render::charts::{self, Style};
 use tracedrop_render::picture::Picture;
@@ -75,10 +75,7 @@ fn picture(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture> 
         View::Sizes => charts::message_sizes(&messages()?, measure, style),
         View::Traffic => charts::traffic(&messages()?, measure, style),
         View::Collectives => charts::collectives(&opened.ask(CollectivesOf(scope()))?, style),
-        View::Counts => {
-            let counts = with_progress(async |pace| count_records(&opened.trace, &opened.scope, pace).await)?;
-            charts::record_counts(&counts, style)
-        }
+        View::Counts => charts::record_counts(&opened.ask(CountRecords(scope()))?, style),
     })
 }
 

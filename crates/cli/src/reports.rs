@@ -11,7 +11,7 @@ use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_analysis::summary::Summary;
 use tracedrop_engine::queries::{CallTreeOf, CollectivesOf, DurationsOf, FindCalls, MessagesOf, ProfileOf, Which};
-use tracedrop_engine::records::count_records;
+use tracedrop_engine::records::CountRecords;
 use tracedrop_render::table::{Cell, Table};
 use tracedrop_render::{tables, units};
 
@@ -93,7 +93,7 @@ fn indented(mut table: Table) -> Table {
 
 fn counts(report: &Report) -> Result<()> {
     let opened = Opened::loaded(&report.input)?;
-    let records = with_progress(async |pace| count_records(&opened.trace, &opened.scope, pace).await)?;
+    let records = opened.ask(CountRecords(opened.scope.clone()))?;
     let total: u64 = records.values().sum();
     opened.print_notices();
     if report.json {

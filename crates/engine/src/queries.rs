@@ -17,7 +17,7 @@ use tracedrop_analysis::{Result, Scope};
 use tracedrop_model::Pace;
 use tracedrop_render::picture::Raster;
 
-use crate::{Trace, TraceInfo};
+use crate::Trace;
 
 pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     type Answer: Serialize + DeserializeOwned;
@@ -32,21 +32,6 @@ pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     /// The pixels of an answer, which leave a worker by a shorter way than the rest.
     fn raster(_answer: &mut Self::Answer) -> Option<&mut Raster> {
         None
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Info;
-
-impl Query for Info {
-    type Answer = TraceInfo;
-
-    fn runs_while_loading(&self) -> bool {
-        true
-    }
-
-    async fn answer(&self, trace: &Trace, _: &Pace) -> Result<TraceInfo> {
-        Ok(trace.info())
     }
 }
 

@@ -147,20 +147,27 @@ pub async fn walk_records(
 }
 
 /// The counts by name of those kinds that the summary counts. Only a narrowed scope reads the files again.
-pub async fn count_records(trace: &Trace, scope: &Scope, pace: &Pace) -> Result<BTreeMap<String, u64>> {
-    let (all, selection) = (&trace.store.findings.records, trace.select(scope)?);
-    if selection.window == Interval::ALL && selection.lanes.len() == trace.order().len() {
-        return Ok(all.clone());
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CountRecords(pub Scope);
+
+impl Query for CountRecords {
+    type Answer = BTreeMap<String, u64>;
+
+    async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let (all, selection) = (&trace.store.findings.records, trace.select(&self.0)?);
+        if selection.window == Interval::ALL && selection.lanes.len() == trace.order().len() {
+            return Ok(all.clone());
+        }
+        let mut counts = BTreeMap::<&str, u64>::new();
+        let count = |record: Record, _| {
+            *counts.entry(record.header.kind).or_default() += 1;
+            ControlFlow::Continue(())
+        };
+        let filter = RecordFilter { scope: self.0.clone(), ..RecordFilter::default() };
+        walk_records(trace, &filter, Cursor::default(), pace, count).await?;
+        counts.retain(|&kind, _| all.contains_key(kind));
+        Ok(counts.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect())
     }
-    let mut counts = BTreeMap::<&str, u64>::new();
-    let count = |record: Record, _| {
-        *counts.entry(record.header.kind).or_default() += 1;
-        ControlFlow::Continue(())
-    };
-    let filter = RecordFilter { scope: scope.clone(), ..RecordFilter::default() };
-    walk_records(trace, &filter, Cursor::default(), pace, count).await?;
-    counts.retain(|&kind, _| all.contains_key(kind));
-    Ok(counts.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect())
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,5 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -34,7 +33,6 @@ pub struct TraceInfo {
     pub path: String,
     pub format: String,
     pub input_bytes: u64,
-    pub records: BTreeMap<String, u64>,
     pub catalog: Catalog,
 }
 
@@ -108,7 +106,6 @@ impl Trace {
             path: self.path.clone(),
             format: self.format.label.to_owned(),
             input_bytes: self.input_bytes(),
-            records: self.store.findings.records.clone(),
             catalog: catalog(&self.store, self.pairs.get()),
         }
     }

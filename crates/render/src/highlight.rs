@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use tracedrop_analysis::messages::Messages;
 use tracedrop_analysis::names::{Pattern, Regions};
 use tracedrop_model::{Category, LaneId};
 
@@ -17,6 +18,12 @@ pub enum Highlight {
 }
 
 impl Highlight {
+    /// A cell of the matrix.
+    pub fn pair(messages: &Messages, sender: usize, receiver: usize) -> Highlight {
+        let (senders, receivers) = (&messages.senders[sender].processes, &messages.receivers[receiver].processes);
+        Highlight::Pair { senders: senders.clone(), receivers: receivers.clone() }
+    }
+
     pub fn regions(&self) -> Option<&Regions> {
         if let Highlight::Regions(regions) = self { Some(regions) } else { None }
     }

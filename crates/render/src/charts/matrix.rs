@@ -49,7 +49,7 @@ pub fn matrix(messages: &Messages, measure: Measure, style: &Style) -> Picture {
         if let Some(text) = value.map(|value| measure_text(measure, value)).filter(|text| text_width(text) <= side) {
             picture.text(text, rect.middle(), Anchor::Middle, colour.readable());
         }
-        let pair = Highlight::Pair { senders: sender.processes.clone(), receivers: receiver.processes.clone() };
+        let pair = Highlight::pair(messages, row, column);
         let has_picked_lane = |party: &Party| party.processes.iter().any(|&lane| style.highlight.has_lane(lane));
         let is_of_picked_lane =
             matches!(style.highlight, Highlight::Lanes(_)) && (has_picked_lane(sender) || has_picked_lane(receiver));

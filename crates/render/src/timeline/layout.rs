@@ -135,14 +135,24 @@ pub(super) fn layout(selection: &Selection, arrangement: &Arrangement, height: f
         room >= 0.0
     });
     let last_first_row = (items.len() - fixed_rows).saturating_sub(fitting.count().max(1));
-    let scroll = Scroll { first_row: arrangement.first_row.min(last_first_row), last_first_row, lane_height };
+    let mut first_row = arrangement.first_row.min(last_first_row);
+    let scrolling = &items[fixed_rows..];
+    if let Some(row) =
+        arrangement.reveal.and_then(|lane| scrolling.iter().position(|item| item.members.contains(&lane)))
+    {
+        let depth: f32 = scrolling.iter().take(row + 1).skip(first_row).map(height_of).sum();
+        if row < first_row || depth > height - fixed_height {
+            first_row = row.min(last_first_row);
+        }
+    }
+    let scroll = Scroll { first_row, last_first_row, lane_height };
     let places = vec![None; selection.store.definitions.lanes.len()];
     let mut layout = Layout { rows: Vec::new(), members: Vec::new(), places, scroll };
     let scrolled_away = items.drain(fixed_rows..fixed_rows + scroll.first_row);
     scrolled_away.flat_map(|item| item.members).for_each(|lane| layout.places[lane.index()] = Some(-20.0..-10.0));
 
     let mut bottom = 0.0;
-    for (number, item) in items.into_iter().enumerate() {
+    for item in items {
         let (top, own_height) = (bottom as f32, height_of(&item));
         bottom += f64::from(own_height);
         let share = own_height / item.members.len() as f32;
@@ -151,15 +161,14 @@ pub(super) fn layout(selection: &Selection, arrangement: &Arrangement, height: f
             layout.places[lane.index()] = Some(top..top + share);
         }
         if top < height {
-            let row_number = (number + scroll.first_row).saturating_sub(fixed_rows);
-            layout.add_row(selection, item, top..bottom as f32, row_number);
+            layout.add_row(selection, item, top..bottom as f32);
         }
     }
     layout
 }
 
 impl Layout {
-    fn add_row(&mut self, selection: &Selection, item: Item, place: Range<f32>, number: usize) {
+    fn add_row(&mut self, selection: &Selection, item: Item, place: Range<f32>) {
         let (top, height) = (place.start, place.end - place.start);
         let is_thin = item.height.is_none() && self.scroll.lane_height < LABEL_HEIGHT;
         if let Some((row, members)) = self.rows.last_mut().zip(self.members.last_mut())
@@ -180,7 +189,7 @@ impl Layout {
             RowKind::Lane(_) | RowKind::Crowd { .. } => selection.lane_name(item.members[0]),
         };
         let (label, indent) = (label.to_owned(), item.indent);
-        let kind = if is_thin { RowKind::Crowd { lanes: 1, first_row: number } } else { item.kind };
+        let kind = if is_thin { RowKind::Crowd { first: item.members[0], lanes: 1 } } else { item.kind };
         self.rows.push(Row { top, height, label, indent, kind });
         self.members.push(item.members);
     }

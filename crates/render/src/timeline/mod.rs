@@ -54,6 +54,8 @@ pub struct Arrangement {
     pub least_height: f32,
     /// The unpinned rows start at this one.
     pub first_row: usize,
+    /// Scroll as far from there as it takes to show this lane.
+    pub reveal: Option<LaneId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,10 +87,10 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowKind {
     Lane(LaneId),
-    /// Lanes too thin for a label each: how many, and the row number that the first would have alone.
+    /// Lanes too thin for a label each.
     Crowd {
+        first: LaneId,
         lanes: usize,
-        first_row: usize,
     },
     Group {
         path: Vec<String>,

@@ -1,0 +1,3 @@
+fn main() {
+    tracedrop_worker::run();
+}

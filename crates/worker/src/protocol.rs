@@ -1,0 +1,122 @@
+//! What the page and the workers say to each other.
+
+use js_sys::Uint8Array;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use tracedrop_engine::pictures::{FrameOf, OverviewOf};
+use tracedrop_engine::queries::*;
+use tracedrop_engine::records::{CountRecords, RecordsFrom};
+use tracedrop_engine::{Trace, TraceInfo};
+use tracedrop_model::Pace;
+
+/// A cache can pair a page with the worker of another release.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Serialize, Deserialize)]
+pub enum ToWorker {
+    /// Be the query worker. Attached: the files, and a port to each load worker.
+    Open {
+        version: String,
+        paths: Vec<String>,
+    },
+    /// Be a load worker. Attached: the port to the query worker.
+    Load,
+    /// Answers [`ToPage::Choice`].
+    Choose(usize),
+    /// Replaces whatever the slot was still working on.
+    Ask(Ticket, Box<Request>),
+    Forget {
+        slot: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Ticket {
+    /// One for each place in the page that shows an answer.
+    pub slot: u32,
+    pub number: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToPage {
+    Failed(String),
+    Unpacking {
+        bytes: u64,
+    },
+    /// The path and format of each trace among the files.
+    Choice(Vec<(String, String)>),
+    Reading {
+        bytes: u64,
+        total_bytes: u64,
+    },
+    /// There is more to show than before.
+    Grown(Stage, Box<TraceInfo>),
+    Working(Ticket, f32),
+    /// Attached: the pixels of the answer's raster, if it has one.
+    Answer(Ticket, Result<ByteBuf, String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Stage {
+    Reading,
+    Read,
+    /// Messages have their partners.
+    Matched,
+}
+
+pub(crate) type Encoded = Result<(ByteBuf, Option<Uint8Array>), String>;
+
+async fn encoded_answer<Q: Query>(query: &Q, trace: &Trace, pace: &Pace) -> Encoded {
+    let mut answer = query.answer(trace, pace).await.map_err(|reason| reason.to_string())?;
+    let pixels = Q::raster(&mut answer).map(|raster| std::mem::take(&mut raster.pixels));
+    let pixels = pixels.map(|pixels| Uint8Array::from(bytemuck::cast_slice::<u32, u8>(&pixels)));
+    Ok((postcard::to_stdvec(&answer).expect("answers are plain data").into(), pixels))
+}
+
+macro_rules! requests {
+    ($($query:ident),*) => {
+        /// Any [`Query`].
+        #[derive(Serialize, Deserialize)]
+        pub enum Request {
+            $($query(Box<$query>)),*
+        }
+
+        $(impl From<$query> for Request {
+            fn from(query: $query) -> Request {
+                Request::$query(Box::new(query))
+            }
+        })*
+
+        impl Request {
+            pub(crate) fn runs_while_loading(&self) -> bool {
+                match self {
+                    $(Request::$query(query) => query.runs_while_loading()),*
+                }
+            }
+
+            pub(crate) async fn answer(&self, trace: &Trace, pace: &Pace) -> Encoded {
+                match self {
+                    $(Request::$query(query) => encoded_answer(&**query, trace, pace).await),*
+                }
+            }
+        }
+    };
+}
+
+requests!(
+    FrameOf,
+    OverviewOf,
+    SummaryJson,
+    ProfileOf,
+    CallTreeOf,
+    DurationsOf,
+    MessagesOf,
+    CollectivesOf,
+    CountCalls,
+    FindCalls,
+    CallAt,
+    DescribeCall,
+    DescribeMessage,
+    CountRecords,
+    RecordsFrom
+);

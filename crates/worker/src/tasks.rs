@@ -1,0 +1,125 @@
+//! Runs queries in short slices, so that a frame never waits long for a scan.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Wake, Waker};
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use js_sys::{Array, Date};
+use tracedrop_engine::Trace;
+use tracedrop_model::Pace;
+
+use crate::page;
+use crate::protocol::{Request, Stage, Ticket, ToPage};
+
+const SLICE_MS: f64 = 4.0;
+const PROGRESS_EVERY_MS: f64 = 150.0;
+const MATCHING_SLOT: u32 = u32::MAX;
+
+struct Awake(AtomicBool);
+
+impl Wake for Awake {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+struct Task {
+    ticket: Option<Ticket>,
+    work: LocalBoxFuture<'static, ()>,
+    pace: Rc<Pace>,
+    awake: Arc<Awake>,
+    spent_ms: f64,
+}
+
+impl Task {
+    fn new(ticket: Option<Ticket>, work: impl AsyncFnOnce(&Pace) + 'static) -> Task {
+        let (pace, awake) = (Rc::new(Pace::default()), Arc::new(Awake(AtomicBool::new(true))));
+        let own_pace = pace.clone();
+        Task { ticket, work: async move { work(&own_pace).await }.boxed_local(), pace, awake, spent_ms: 0.0 }
+    }
+
+    /// Returns whether it is done.
+    fn run_for(&mut self, slice_ms: f64) -> bool {
+        let (start, waker) = (Date::now(), Waker::from(self.awake.clone()));
+        while Date::now() - start < slice_ms && self.awake.0.swap(false, Ordering::Relaxed) {
+            if self.work.poll_unpin(&mut Context::from_waker(&waker)).is_ready() {
+                return true;
+            }
+        }
+        let reports = |spent_ms: f64| (spent_ms / PROGRESS_EVERY_MS) as u32;
+        let earlier = reports(self.spent_ms);
+        self.spent_ms += Date::now() - start;
+        if let Some(ticket) = self.ticket.filter(|_| reports(self.spent_ms) > earlier) {
+            page().send(&ToPage::Working(ticket, self.pace.fraction_done()));
+        }
+        false
+    }
+}
+
+/// Both maps are by slot.
+#[derive(Default)]
+pub(crate) struct Tasks {
+    asked: BTreeMap<u32, (Ticket, Box<Request>)>,
+    running: BTreeMap<u32, Task>,
+}
+
+impl Tasks {
+    pub fn ask(&mut self, ticket: Ticket, request: Box<Request>) {
+        self.running.remove(&ticket.slot);
+        self.asked.insert(ticket.slot, (ticket, request));
+    }
+
+    pub fn forget(&mut self, slot: u32) {
+        self.running.remove(&slot);
+        self.asked.remove(&slot);
+    }
+
+    pub fn match_messages(&mut self, trace: Rc<Trace>) {
+        let task = Task::new(None, async move |pace: &Pace| {
+            trace.pairs(pace).await;
+            page().send(&ToPage::Grown(Stage::Matched, Box::new(trace.info())));
+        });
+        self.running.insert(MATCHING_SLOT, Task { spent_ms: SLICE_MS, ..task });
+    }
+
+    pub fn has_work(&self, is_loading: bool) -> bool {
+        !self.running.is_empty() || self.asked.values().any(|(_, request)| !is_loading || request.runs_while_loading())
+    }
+
+    /// Gives a slice to the task that has had the least time. While the trace grows, no task may outlast the call.
+    pub fn work(&mut self, trace: &Rc<Trace>, is_loading: bool) {
+        let can_start = |(_, request): &(Ticket, Box<Request>)| !is_loading || request.runs_while_loading();
+        let urgency = |(_, request): &&(Ticket, Box<Request>)| !matches!(**request, Request::FrameOf(_));
+        let next = self.asked.values().filter(|asked| can_start(asked)).min_by_key(urgency).map(|asked| asked.0.slot);
+        if let Some((ticket, request)) = next.and_then(|slot| self.asked.remove(&slot)) {
+            let trace = trace.clone();
+            let task = Task::new(Some(ticket), async move |pace: &Pace| answer(ticket, &request, &trace, pace).await);
+            self.running.insert(ticket.slot, task);
+        }
+        let awake = self.running.iter().filter(|(_, task)| task.awake.0.load(Ordering::Relaxed));
+        let Some(slot) = next.or(awake.min_by_key(|(_, task)| task.spent_ms as u64).map(|(&slot, _)| slot)) else {
+            return;
+        };
+        if self
+            .running
+            .get_mut(&slot)
+            .is_some_and(|task| task.run_for(if is_loading { f64::INFINITY } else { SLICE_MS }))
+        {
+            self.running.remove(&slot);
+        }
+    }
+}
+
+async fn answer(ticket: Ticket, request: &Request, trace: &Trace, pace: &Pace) {
+    match request.answer(trace, pace).await {
+        Ok((bytes, pixels)) => {
+            let buffers: Array = pixels.iter().map(|pixels| pixels.buffer()).collect();
+            page().send_with(&ToPage::Answer(ticket, Ok(bytes)), buffers.clone(), buffers);
+        }
+        Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason))),
+    }
+}

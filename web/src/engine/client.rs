@@ -1,0 +1,150 @@
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
+
+use futures::StreamExt;
+use futures::channel::mpsc::unbounded;
+use gloo::events::EventListener;
+use js_sys::{Array, ArrayBuffer};
+use tracedrop_engine::queries::Query;
+use tracedrop_worker::mail::{Letter, Mailbox, describe};
+use tracedrop_worker::protocol::{Request, Ticket, ToPage, ToWorker, VERSION};
+use wasm_bindgen::JsCast;
+use web_sys::{MessageChannel, Worker};
+use yew::Callback;
+
+use super::Workers;
+use crate::open::NamedFile;
+
+const STOPPED: &str = "A worker stopped, most likely because the trace needs more memory than this tab may use. \
+    The tracedrop command line has no such limit.";
+
+pub trait Askable: Query + Into<Request> {}
+
+impl<Q: Query + Into<Request>> Askable for Q {}
+
+pub struct Answered<Q: Query> {
+    pub query: Q,
+    /// Or why there is none.
+    pub answer: Result<Rc<Q::Answer>, String>,
+    /// Those of the answer's raster. They stay outside the wasm heap, on their way to a canvas.
+    pub pixels: Option<ArrayBuffer>,
+}
+
+pub(super) enum Reply {
+    Working(f32),
+    Done(Result<Vec<u8>, String>, Option<ArrayBuffer>),
+}
+
+impl<Q: Query> Answered<Q> {
+    pub(super) fn new(query: Q, bytes: Result<Vec<u8>, String>, pixels: Option<ArrayBuffer>) -> Self {
+        let answer = bytes.map(|bytes| Rc::new(postcard::from_bytes(&bytes).expect("the worker is of this build")));
+        Answered { query, answer, pixels }
+    }
+}
+
+/// One trace's workers, and who waits for their answers.
+pub struct Client {
+    workers: RefCell<Workers>,
+    slots: RefCell<BTreeMap<u32, Callback<(u32, Reply)>>>,
+    slots_opened: Cell<u32>,
+    error_listeners: RefCell<Vec<EventListener>>,
+}
+
+impl Client {
+    /// `on_news` gets whatever is not an answer.
+    pub fn open(workers: Workers, files: Vec<NamedFile>, on_news: Callback<ToPage>) -> Result<Rc<Client>, String> {
+        let ports = Array::new();
+        for loader in &workers.loaders {
+            let channel = MessageChannel::new().map_err(describe)?;
+            let own = Array::of1(&channel.port1());
+            Mailbox::new(&loader.0).send_with(&ToWorker::Load, own.clone(), own);
+            ports.push(&channel.port2());
+        }
+        let blobs: Array = files.iter().map(|file| &file.blob).collect();
+        let open = ToWorker::Open { version: VERSION.into(), paths: files.into_iter().map(|file| file.path).collect() };
+        Mailbox::new(&workers.query.0).send_with(&open, Array::of2(&blobs, &ports), ports);
+
+        let all: Vec<Worker> = workers.loaders.iter().chain([&workers.query]).map(|own| own.0.clone()).collect();
+        let (workers, slots, error_listeners) = (workers.into(), RefCell::default(), RefCell::default());
+        let client = Rc::new(Client { workers, slots, slots_opened: Cell::new(0), error_listeners });
+        all.iter().for_each(|worker| client.listen_to(worker, on_news.clone()));
+        Ok(client)
+    }
+
+    fn listen_to(self: &Rc<Self>, worker: &Worker, on_news: Callback<ToPage>) {
+        let on_error = on_news.clone();
+        let listener = EventListener::new(worker, "error", move |_| on_error.emit(ToPage::Failed(STOPPED.into())));
+        self.error_listeners.borrow_mut().push(listener);
+        let (client, mut letters) = (Rc::downgrade(self), Mailbox::new(worker).letters());
+        wasm_bindgen_futures::spawn_local(async move {
+            while let Some((Letter { body, attachments }, client)) = letters.next().await.zip(client.upgrade()) {
+                match body {
+                    ToPage::Working(ticket, fraction) => client.reply(ticket, Reply::Working(fraction)),
+                    ToPage::Answer(ticket, bytes) => {
+                        let pixels = attachments.get(0).dyn_into().ok();
+                        client.reply(ticket, Reply::Done(bytes.map(|bytes| bytes.into_vec()), pixels));
+                    }
+                    news => on_news.emit(news),
+                }
+            }
+        });
+    }
+
+    fn reply(&self, ticket: Ticket, reply: Reply) {
+        let on_reply = self.slots.borrow().get(&ticket.slot).cloned();
+        on_reply.into_iter().zip([reply]).for_each(|(on_reply, reply)| on_reply.emit((ticket.number, reply)));
+    }
+
+    pub fn send(&self, letter: &ToWorker) {
+        Mailbox::new(&self.workers.borrow().query.0).send(letter);
+    }
+
+    pub fn end_loaders(&self) {
+        self.workers.borrow_mut().loaders.clear();
+    }
+
+    pub(super) fn slot(self: &Rc<Self>, on_reply: Callback<(u32, Reply)>) -> Slot {
+        let number = self.slots_opened.replace(self.slots_opened.get() + 1);
+        self.slots.borrow_mut().insert(number, on_reply);
+        Slot { client: Rc::downgrade(self), number }
+    }
+
+    /// Gives nothing if the trace is closed first.
+    pub fn ask<Q: Askable>(self: &Rc<Self>, query: Q) -> impl Future<Output = Option<Answered<Q>>> + use<Q> {
+        let (sender, mut replies) = unbounded();
+        let slot = self.slot(Callback::from(move |(_, reply)| drop(sender.unbounded_send(reply))));
+        slot.ask(0, query.clone());
+        async move {
+            let _slot = slot;
+            loop {
+                if let Reply::Done(bytes, pixels) = replies.next().await? {
+                    return Some(Answered::new(query, bytes, pixels));
+                }
+            }
+        }
+    }
+}
+
+/// A place for one query at a time. Dropping it cancels the query.
+pub(super) struct Slot {
+    client: Weak<Client>,
+    number: u32,
+}
+
+impl Slot {
+    pub fn ask(&self, number: u32, query: impl Askable) {
+        if let Some(client) = self.client.upgrade() {
+            client.send(&ToWorker::Ask(Ticket { slot: self.number, number }, Box::new(query.into())));
+        }
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        if let Some(client) = self.client.upgrade() {
+            client.slots.borrow_mut().remove(&self.number);
+            client.send(&ToWorker::Forget { slot: self.number });
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! An open trace: the timeline, and the summaries beside it.
+
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use tracedrop_analysis::Scope;
+use tracedrop_analysis::names::Regions;
+use tracedrop_render::Highlight;
+use tracedrop_render::axis::Range;
+use yew::prelude::*;
+
+use crate::keys::{action_of, use_keys};
+use crate::panels::{Dock, Panels};
+use crate::timeline::{Timeline, Toolbar};
+use crate::view::{Action, View};
+use crate::widgets::{Splitter, use_act};
+
+/// The summaries wait for a gesture to rest this long, which leaves its frames the whole worker.
+const FOLLOW_AFTER_MS: u32 = 35;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub view: Rc<View>,
+    pub on_painted: Callback<(Option<Range>, u32)>,
+}
+
+#[hook]
+fn use_rested(scope: Scope) -> Scope {
+    let rested = use_state_eq(|| scope.clone());
+    let setter = rested.setter();
+    use_effect_with(scope, |scope| {
+        let scope = scope.clone();
+        let timer = Timeout::new(FOLLOW_AFTER_MS, move || setter.set(scope));
+        || drop(timer)
+    });
+    Scope::clone(&rested)
+}
+
+#[component]
+pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
+    let act: Callback<Action> = use_act();
+    use_keys(Callback::from(move |key: String| action_of(&key).map(|action| act.emit(action)).is_some()));
+    let wanted = view.scope(view.marked.or(view.range));
+    let scope = use_rested(wanted.clone());
+    let highlight = match (&view.overlays.highlight, view.picked_call()) {
+        (Highlight::Nothing, Some(call)) => Highlight::Regions(Regions::One(call.region.id)),
+        (highlight, _) => highlight.clone(),
+    };
+    html! {
+        <main class="explorer">
+            <a class="skip" href="#summaries">{"Skip to the summaries"}</a>
+            <section class="timeline" aria-label="Timeline">
+                <Toolbar view={view.clone()} />
+                <Timeline view={view.clone()} {on_painted} />
+            </section>
+            <Splitter />
+            <aside id="summaries" aria-label="Summaries" tabindex="-1" aria-busy={(scope != wanted).to_string()}>
+                <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight} />
+                <Dock {scope} picked={view.picked.clone()} regions={view.overlays.highlight.regions().cloned()} />
+            </aside>
+        </main>
+    }
+}

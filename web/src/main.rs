@@ -1,0 +1,21 @@
+//! The page. It holds no trace data and computes no figure: it asks the query worker, and shows the answers.
+
+mod api;
+mod app;
+mod engine;
+mod explorer;
+mod header;
+mod history;
+mod keys;
+mod open;
+mod panels;
+mod search;
+mod theme;
+mod timeline;
+mod view;
+mod widgets;
+
+fn main() {
+    let root = gloo::utils::document().get_element_by_id("app").expect("index.html has it");
+    yew::Renderer::<app::App>::with_root(root).render();
+}

@@ -1,0 +1,82 @@
+//! The summaries beside the timeline. Each follows the visible or marked range and the chosen lanes.
+
+mod about;
+mod calls;
+mod details;
+mod dock;
+mod durations;
+mod lanes;
+mod messages;
+mod profile;
+mod records;
+
+pub use dock::Dock;
+use tracedrop_analysis::Scope;
+use tracedrop_render::axis::Range;
+use tracedrop_render::{Highlight, units};
+use yew::prelude::*;
+
+use crate::view::{Action, Panel, Tab};
+use crate::widgets::{segments, use_act};
+
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Profile, "Profile"),
+    (Tab::Lanes, "Lanes"),
+    (Tab::Calls, "Call tree"),
+    (Tab::Messages, "Messages"),
+    (Tab::Records, "Records"),
+    (Tab::About, "About"),
+];
+
+#[derive(Clone, PartialEq, Properties)]
+pub struct Props {
+    pub scope: Scope,
+    pub is_marked: bool,
+    pub panel: Panel,
+    pub highlight: Highlight,
+}
+
+#[component]
+pub fn Panels(props: &Props) -> Html {
+    let (act, tab, own) = (use_act(), props.panel.tab, props.clone());
+    let content = match tab {
+        Tab::Profile => html! { <profile::ProfilePanel ..own /> },
+        Tab::Lanes => html! { <lanes::LanesPanel ..own /> },
+        Tab::Calls => html! { <calls::CallsPanel ..own /> },
+        Tab::Messages => html! { <messages::MessagesPanel ..own /> },
+        Tab::Records => html! { <records::RecordsPanel ..own /> },
+        Tab::About => html! { <about::AboutPanel /> },
+    };
+    html! {
+        <>
+            <nav class="tabs" aria-label="Summaries">{segments("Summary", &TABS, tab, act.reform(Action::Tab))}</nav>
+            <div class="scope">
+                <span>{covered(props)}</span>
+                if props.is_marked {
+                    <button onclick={act.reform(|_| Action::Focus)}>{"Zoom"}</button>
+                    <button onclick={act.reform(|_| Action::Mark(None))}>{"Unmark"}</button>
+                }
+            </div>
+            <div class="panel" tabindex="0">{content}</div>
+        </>
+    }
+}
+
+fn covered(Props { scope, is_marked, panel, .. }: &Props) -> String {
+    let is_of_all = scope.lanes == Default::default() || panel.tab == Tab::About;
+    let lanes = if is_of_all { "all lanes" } else { "the shown lanes" };
+    match scope.from_s.zip(scope.to_s).filter(|_| panel.tab != Tab::About).map(|(from_s, to_s)| Range { from_s, to_s })
+    {
+        Some(range) => {
+            let kind = if *is_marked { "Marked" } else { "Visible" };
+            format!("{kind}: {} ({}), {lanes}", range.label(), units::seconds(range.length_s()))
+        }
+        None => format!("The whole run, {lanes}"),
+    }
+}
+
+/// A callback that owns its share of an answer.
+fn with<A: 'static, I, O>(answer: &std::rc::Rc<A>, work: impl Fn(&A, I) -> O + 'static) -> Callback<I, O> {
+    let answer = answer.clone();
+    Callback::from(move |input| work(&answer, input))
+}

@@ -1,0 +1,38 @@
+//! The parts that several views are built from.
+
+mod canvas;
+mod controls;
+mod figure;
+mod save;
+mod size;
+mod splitter;
+mod table;
+pub mod tooltip;
+
+pub use canvas::{Canvas, Drawing, point_in};
+pub use controls::{menu, segments, swatch, typed, when_some};
+pub use figure::Figure;
+pub use save::{SaveCsv, SavePicture};
+pub use size::{Size, use_size};
+pub use splitter::Splitter;
+pub use table::{DataTable, RowLook, figure_cell};
+use tracedrop_render::Theme;
+use yew::prelude::*;
+
+use crate::engine::Session;
+use crate::view::Action;
+
+#[hook]
+pub fn use_act() -> Callback<Action> {
+    use_context().expect("the app provides it")
+}
+
+#[hook]
+pub fn use_theme() -> Theme {
+    use_context().expect("the app provides it")
+}
+
+#[hook]
+pub fn use_session() -> Session {
+    use_context().expect("a trace is open")
+}
