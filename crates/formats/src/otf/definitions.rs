@@ -198,7 +198,13 @@ fn define_functions(records: &Records, definitions: &mut Definitions, names: &mu
         let (name, group) = (fields.text("name"), group_name(stream, fields.id("group")));
         let source = names.sources.get(stream, fields.id("scl")).map(|&text| definitions.texts[text].clone());
         let category = Category::of(group, name);
-        definitions.regions.intern(Region { name: name.to_owned(), group: group.to_owned(), category, source })
+        let region = Region { name: name.to_owned(), group: group.to_owned(), category, source };
+        let id = definitions.regions.intern(region.clone());
+        // VampirTrace always defines a `rewind` of its own, which must not hide the C library's.
+        if definitions.regions[id].category == Category::Tracer {
+            definitions.regions[id] = region;
+        }
+        id
     });
 }
 

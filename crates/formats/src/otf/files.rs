@@ -7,18 +7,27 @@ use super::definitions::{self, Stream};
 use super::{Context, FORMAT, FileKind, Part};
 use crate::{Error, Job, Plan, Result};
 
+/// Files that tools leave beside a trace. They lead to it, but are not read.
+const BY_PRODUCTS: [&str; 2] = [".thumb", ".prof.txt"];
+
 pub fn is_master(entry: &Entry, head: &[u8], files: &FileSet) -> bool {
     let text = String::from_utf8_lossy(head);
     let first = text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default();
-    // A line such as `12:30` can open any text file, so the name or a sibling has to agree.
-    (parse_stream(first).is_some() || first.starts_with('i') && first.matches(':').count() == 2)
-        && (entry.ending() == "otf" || find(files, entry.stem(), 0, FileKind::Definitions).is_some())
+    if entry.ending() == "otf" {
+        return parse_stream(first).is_some() || first.starts_with('i') && first.matches(':').count() == 2;
+    }
+    // A line such as `12:30` can open any text file, and Vampir's preview `NAME.thumb` opens with one.
+    let has = |stream, kind| find(files, entry.stem(), stream, kind).is_some();
+    parse_stream(first).is_some_and(|stream| has(stream.id, FileKind::Events) && has(0, FileKind::Definitions))
+        && entry.ending() != "thumb"
+        && files.find(&format!("{}.otf", entry.stem())).is_none()
 }
 
 pub fn parts<'a>(master: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
     let stem = master.stem();
     let siblings = files.under(&format!("{stem}.")).iter();
-    siblings.filter(|entry| stem_of_part(entry).is_some_and(|own| own == stem)).collect()
+    let is_by_product = |entry: &Entry| BY_PRODUCTS.contains(&&entry.path[stem.len()..]);
+    siblings.filter(|entry| is_by_product(entry) || stem_of_part(entry).is_some_and(|own| own == stem)).collect()
 }
 
 pub fn explain_stray(entry: &Entry, _head: &[u8]) -> Option<Error> {
