@@ -1,7 +1,7 @@
 //! Who sends how much to whom, in what sizes, and when. A message counts where and when it is sent.
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Id, LaneId, MessageEnd, Pace};
+use tracedrop_model::{Id, LaneId, MessageEnd, Pace, Time};
 use tracedrop_store::{Pairs, Rows, SeriesKind};
 
 use crate::{Result, Selection, Unavailable};
@@ -9,6 +9,8 @@ use crate::{Result, Selection, Unavailable};
 /// With more processes than this, neighbours share a row or column of the matrix.
 const MATRIX_SIDE: usize = 128;
 const TIME_BINS: usize = 100;
+/// By the number of bits in a size.
+const SIZE_CLASSES: usize = 65;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traffic {
@@ -122,24 +124,45 @@ pub async fn messages(selection: &Selection<'_>, order: &[LaneId], pairs: &Pairs
     let ((senders, sender_of), (receivers, receiver_of)) =
         (parties(selection, &selection.lanes), parties(selection, order));
     let mut matrix = vec![Traffic::default(); senders.len() * receivers.len()];
-    let (mut sizes, mut over_time) = ([Traffic::default(); 65], [Traffic::default(); TIME_BINS]);
-    let (bins_per_tick, tick_s) = (TIME_BINS as f64 / span.ticks().max(1) as f64, clock.seconds(1u64));
+    let (mut sizes, mut over_time) = ([Traffic::default(); SIZE_CLASSES], [Traffic::default(); TIME_BINS]);
+    let bin_end = |bin: usize| (u128::from(span.ticks().max(1)) * (bin as u128 + 1)).div_ceil(TIME_BINS as u128);
+    let bin_ends: [Time; TIME_BINS] = std::array::from_fn(|bin| span.start.after(bin_end(bin) as u64));
+    let tick_s = clock.seconds(1u64);
     let (blocks, mut rows) = (selection.blocks(SeriesKind::Sends), Rows::default());
-    for (done, (lane, block)) in blocks.iter().enumerate() {
-        let row = sender_of[lane.index()].unwrap_or(0) * receivers.len();
-        let sends = rows.read::<MessageEnd>(&store.pages, block.page).zip(pairs.partners(block));
-        for (send, partner) in sends.filter(|(send, _)| selection.window.contains(send.time)) {
+    let sender = |lane: LaneId| sender_of[lane.index()].unwrap_or(0);
+    // Each message adds to one cell here, by receiver and size, and to one running bin. The last column is for those
+    // whose receiver is unknown.
+    let mut of_sender = vec![[Traffic::default(); SIZE_CLASSES]; receivers.len() + 1];
+    for (done, &(lane, block)) in blocks.iter().enumerate() {
+        let (mut bin, mut in_bin) = (0, Traffic::default());
+        let mut partners = pairs.partners(block);
+        for send in rows.read::<MessageEnd>(&store.pages, block.page) {
+            let partner = partners.next().flatten();
+            if !selection.window.contains(send.time) {
+                continue;
+            }
             let mut one = Traffic { count: 1, bytes: send.bytes, ..Traffic::default() };
             if let Some(ticks) = partner.map(|partner| partner.offset_ticks).filter(|&ticks| ticks >= 0) {
                 (one.timed, one.timed_bytes, one.time_s) = (1, send.bytes, ticks as f64 * tick_s);
             }
             let receiver = partner.map(|partner| partner.lane).or(send.channel.receiver);
-            if let Some(column) = receiver.and_then(|receiver| receiver_of[receiver.index()]) {
-                matrix[row + column].add(&one);
+            let column = receiver.and_then(|receiver| receiver_of[receiver.index()]).unwrap_or(receivers.len());
+            of_sender[column][(u64::BITS - send.bytes.leading_zeros()) as usize].add(&one);
+            while bin + 1 < TIME_BINS && send.time >= bin_ends[bin] {
+                over_time[bin].add(&std::mem::take(&mut in_bin));
+                bin += 1;
             }
-            sizes[(u64::BITS - send.bytes.leading_zeros()) as usize].add(&one);
-            let bin = send.time.since(span.start) as i64 as f64 * bins_per_tick;
-            over_time[(bin as usize).min(TIME_BINS - 1)].add(&one);
+            in_bin.add(&one);
+        }
+        over_time[bin].add(&in_bin);
+        if blocks.get(done + 1).is_none_or(|&(next, _)| sender(next) != sender(lane)) {
+            let row = &mut matrix[sender(lane) * receivers.len()..][..receivers.len()];
+            for (column, by_size) in of_sender.iter_mut().enumerate() {
+                for (class, traffic) in sizes.iter_mut().zip(by_size).filter(|(_, traffic)| traffic.count > 0) {
+                    row.get_mut(column).into_iter().chain([class]).for_each(|sum| sum.add(traffic));
+                    *traffic = Traffic::default();
+                }
+            }
         }
         pace.step(done, blocks.len()).await;
     }

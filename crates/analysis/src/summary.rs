@@ -98,8 +98,12 @@ async fn message_totals(selection: &Selection<'_>, pairs: &Pairs, pace: &Pace) -
     let mut totals = selection.store.has(SeriesKind::Sends).then(MessageTotals::default)?;
     let (blocks, mut rows) = (selection.blocks(SeriesKind::Sends), Rows::default());
     for (done, (_, block)) in blocks.iter().enumerate() {
-        let sends = rows.read::<MessageEnd>(&selection.store.pages, block.page).zip(pairs.partners(block));
-        for (send, partner) in sends.filter(|(send, _)| selection.window.contains(send.time)) {
+        let mut partners = pairs.partners(block);
+        for send in rows.read::<MessageEnd>(&selection.store.pages, block.page) {
+            let partner = partners.next().flatten();
+            if !selection.window.contains(send.time) {
+                continue;
+            }
             totals.sent += 1;
             totals.sent_bytes = totals.sent_bytes.saturating_add(send.bytes);
             totals.matched += u64::from(partner.is_some());

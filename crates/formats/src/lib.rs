@@ -6,12 +6,12 @@
 
 mod discover;
 mod error;
-mod id_cache;
 mod lane_names;
 mod otf;
 mod otf2;
 mod plan;
 mod record;
+mod region_cache;
 
 pub use discover::{Found, discover, discover_unpacked};
 pub use error::{Error, Result};

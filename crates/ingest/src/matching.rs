@@ -3,10 +3,18 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{Channel, LaneId, MessageEnd, NoticeKind, Pace, Place, Time};
+use tracedrop_model::{Channel, Id, LaneId, MessageEnd, NoticeKind, Pace, Place, Time};
 use tracedrop_store::{Pairs, Partner, Rows, SeriesBlock, SeriesKind, Store};
 
 const CHANNELS_KEPT: usize = 1 << 14;
+
+/// A [`Channel`] as whole words, which hash and compare faster than its fields.
+type ChannelKey = (u64, u64, u64);
+
+fn channel_key(Channel { sender, receiver, communicator, tag }: Channel) -> ChannelKey {
+    let [sender, receiver] = [sender, receiver].map(|lane| u64::from(LaneId::number_or_zero(lane)));
+    (sender << 32 | receiver, communicator.into(), tag)
+}
 
 /// A block of message ends, and the partners found for them so far.
 struct Block<'a> {
@@ -30,7 +38,7 @@ struct Matcher<'a> {
     store: &'a Store,
     blocks: Vec<Block<'a>>,
     /// On each channel either sends or receives wait, never both.
-    waiting: FxHashMap<Channel, VecDeque<EndId>>,
+    waiting: FxHashMap<ChannelKey, VecDeque<EndId>>,
     channel_limit: usize,
     pairs: Pairs,
 }
@@ -44,16 +52,16 @@ pub async fn match_messages(store: &Store, pace: &Pace) -> Pairs {
         pairs: Pairs::default(),
     };
     // The threads of a process share its channels, so their ends take turns in the order in which they were posted.
-    let mut held_back = FxHashMap::<(LaneId, bool), Vec<(Time, Channel, EndId)>>::default();
+    let mut held_back = FxHashMap::<(LaneId, bool), Vec<(Time, ChannelKey, EndId)>>::default();
     let mut rows = Rows::default();
     for index in 0..matcher.blocks.len() {
         let block = &mut matcher.blocks[index];
         block.partners = vec![None; block.stored.len as usize];
         let held = held_back.entry((store.definitions.process_of(block.lane), block.is_send)).or_default();
         let ends = rows.read::<MessageEnd>(&store.pages, block.stored.page).zip(0..);
-        held.extend(
-            ends.map(|(end, row)| (end.posted, end.channel, EndId { block: index as u32, row, time: end.time })),
-        );
+        held.extend(ends.map(|(end, row)| {
+            (end.posted, channel_key(end.channel), EndId { block: index as u32, row, time: end.time })
+        }));
         held.sort_by_key(|&(posted, ..)| posted);
         let due = held.partition_point(|&(posted, ..)| posted <= block.next_posted);
         held.drain(..due).for_each(|(_, channel, end)| matcher.arrive(channel, end));
@@ -91,7 +99,7 @@ fn blocks_by_time(store: &Store) -> Vec<Block<'_>> {
 
 impl Matcher<'_> {
     #[inline]
-    fn arrive(&mut self, channel: Channel, end: EndId) {
+    fn arrive(&mut self, channel: ChannelKey, end: EndId) {
         let is_send = |end: &EndId| self.blocks[end.block as usize].is_send;
         let queue = self.waiting.entry(channel).or_default();
         let Some(other) = queue.pop_front_if(|other| is_send(other) != is_send(&end)) else {

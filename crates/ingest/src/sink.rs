@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use tracedrop_model::{
-    Attribute, AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedTotals,
-    RegionId, Sink, TextId, Time, TrackId,
+    Attribute, AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedTotals, Sink,
+    Step, TextId, Time, TrackId,
 };
 use tracedrop_store::{BLOCK_ROWS, Batch, RowBuffer, SeriesKind, Tally};
 
@@ -65,40 +65,29 @@ impl<O: Outlet> Ingest<O> {
         self.outlet.deliver(std::mem::take(&mut self.batch)).await;
     }
 
-    /// Moves the track's clock on to `time`, and lets `step` add one event.
-    #[inline(always)]
-    fn step(&mut self, track: TrackId, time: Time, step: impl FnOnce(&mut OpenTrack)) {
-        let open = &mut self.tracks[track.0 as usize];
-        let went_back = time < open.now;
-        open.now = open.now.max(time);
-        step(open);
-        if went_back || open.is_full() {
-            self.after_rare_step(track, went_back);
-        }
-    }
-
+    /// Takes a step that needs a repair, or more room.
     #[cold]
-    fn after_rare_step(&mut self, track: TrackId, went_back: bool) {
-        if went_back {
-            self.repaired(track, NoticeKind::TimeWentBack, 1);
-        }
-        if self.tracks[track.0 as usize].is_full() {
-            self.seal(track);
+    fn take_irregular(&mut self, track: TrackId, step: Step) {
+        let open = &mut self.tracks[track.0 as usize];
+        let Some(inside) = step.entered.map_or_else(|| open.calls_inside(step.left), |_| Some(0)) else {
+            return self.repaired(track, NoticeKind::LeaveWithoutEnter, 1);
+        };
+        let time = step.time.max(open.now);
+        self.repaired(track, NoticeKind::BadNesting, inside);
+        self.repaired(track, NoticeKind::TimeWentBack, usize::from(step.time < time));
+        for _ in 0..=inside {
+            if self.tracks[track.0 as usize].is_full() {
+                self.seal(track);
+            }
+            let (open, mut regular) = (&mut self.tracks[track.0 as usize], Some(Step { time, left: None, ..step }));
+            open.make_room();
+            open.take_regular(|| regular.take());
         }
     }
 
     fn seal(&mut self, track: TrackId) {
         self.tracks[track.0 as usize]
             .seal(|open| self.batch.add_calls(open.lane, open.layer, open.serial, &open.block, &mut self.tally));
-    }
-
-    #[cold]
-    fn leave_out_of_order(&mut self, track: TrackId, time: Time, region: RegionId) {
-        let Some(inside) = self.tracks[track.0 as usize].calls_inside(region) else {
-            return self.repaired(track, NoticeKind::LeaveWithoutEnter, 1);
-        };
-        self.repaired(track, NoticeKind::BadNesting, inside);
-        (0..=inside).for_each(|_| self.leave_top(track, time));
     }
 
     #[cold]
@@ -122,46 +111,34 @@ impl<O: Outlet> Sink for Ingest<O> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, track: TrackId, time: Time, region: RegionId) {
-        self.step(track, time, |open| open.enter(region));
-    }
-
-    #[inline(always)]
-    fn leave_top(&mut self, track: TrackId, time: Time) {
-        if self.tracks[track.0 as usize].stack.is_empty() {
-            return self.repaired(track, NoticeKind::LeaveWithoutEnter, 1);
-        }
-        self.step(track, time, OpenTrack::leave);
-    }
-
-    #[inline(always)]
-    fn leave(&mut self, track: TrackId, time: Time, region: RegionId) {
-        if self.tracks[track.0 as usize].stack.last().is_some_and(|top| top.region == region) {
-            self.step(track, time, OpenTrack::leave);
-        } else {
-            self.leave_out_of_order(track, time, region);
+    fn steps(&mut self, track: TrackId, mut next: impl FnMut() -> Option<Step>) {
+        while let Some(step) = self.tracks[track.0 as usize].take_regular(&mut next) {
+            self.take_irregular(track, step);
         }
     }
 
     fn close_all(&mut self, track: TrackId, time: Time) {
         let open = &self.tracks[track.0 as usize];
-        let (unclosed, time) = (open.stack.len(), time.max(open.now));
+        let (unclosed, time) = (open.depth, time.max(open.now));
         self.repaired(track, NoticeKind::UnclosedCall, unclosed);
         (0..unclosed).for_each(|_| self.leave_top(track, time));
     }
 
     fn describe_call(&mut self, track: TrackId, key: TextId, value: AttributeValue) {
         let open = &self.tracks[track.0 as usize];
-        if let Some(call) = open.stack.last() {
-            let call_depth = Some(open.stack.len() as u32 - 1);
-            self.event(open.lane, Event::Attribute(Attribute { time: call.start, call_depth, key, value }));
+        if let Some(depth) = open.depth.checked_sub(1) {
+            let (time, call_depth) = (open.innermost().start, Some(depth as u32));
+            self.event(open.lane, Event::Attribute(Attribute { time, call_depth, key, value }));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn event(&mut self, lane: LaneId, event: Event) {
         let kind = SeriesKind::of(&event);
-        let buffer = self.series.entry((lane, kind)).or_insert_with(|| RowBuffer::new(kind));
+        let buffer = match self.series.get_mut(&(lane, kind)) {
+            Some(buffer) => buffer,
+            None => self.series.entry((lane, kind)).or_insert(RowBuffer::new(kind)),
+        };
         buffer.push(&event);
         if buffer.len() == BLOCK_ROWS {
             self.batch.add_rows(lane, buffer);

@@ -185,6 +185,7 @@ impl Definitions {
     }
 
     /// The main lane of the process that `lane` belongs to.
+    #[inline]
     pub fn process_of(&self, lane: LaneId) -> LaneId {
         self.lanes[lane].main_lane.unwrap_or(lane)
     }

@@ -23,6 +23,6 @@ pub use ids::{CounterId, FileId, Id, LaneId, LayerId, RegionId, TextId};
 pub use lane_order::{compare_names, natural_order};
 pub use notice::{Notice, NoticeKind, Notices, Place};
 pub use pace::Pace;
-pub use sink::{Sink, TrackId};
+pub use sink::{Sink, Step, TrackId};
 pub use table::{Keyed, Table};
 pub use time::{Clock, Interval, Time};

@@ -7,6 +7,16 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TrackId(pub u32);
 
+/// An enter or a leave. It is no enum, so that a reader can make one without a branch that is hard to predict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub time: Time,
+    /// None for a leave.
+    pub entered: Option<RegionId>,
+    /// A leave ends the innermost call of this region and all calls inside it, or without one the innermost call.
+    pub left: Option<RegionId>,
+}
+
 /// What a reader tells its events to. Formats repair bad nesting differently, so the reader chooses how a call
 /// ends, and the sink counts the repairs.
 pub trait Sink {
@@ -15,13 +25,27 @@ pub trait Sink {
 
     fn track(&mut self, lane: LaneId, layer: LayerId) -> TrackId;
 
-    fn enter(&mut self, track: TrackId, time: Time, region: RegionId);
+    /// Takes steps until `next` has no more. This is the fast way to give many.
+    fn steps(&mut self, track: TrackId, next: impl FnMut() -> Option<Step>);
+
+    fn step(&mut self, track: TrackId, step: Step) {
+        let mut step = Some(step);
+        self.steps(track, || step.take());
+    }
+
+    fn enter(&mut self, track: TrackId, time: Time, region: RegionId) {
+        self.step(track, Step { time, entered: Some(region), left: None });
+    }
 
     /// Ends the innermost call, whichever it is.
-    fn leave_top(&mut self, track: TrackId, time: Time);
+    fn leave_top(&mut self, track: TrackId, time: Time) {
+        self.step(track, Step { time, entered: None, left: None });
+    }
 
     /// Ends the innermost call of `region`, and all calls inside it.
-    fn leave(&mut self, track: TrackId, time: Time, region: RegionId);
+    fn leave(&mut self, track: TrackId, time: Time, region: RegionId) {
+        self.step(track, Step { time, entered: None, left: Some(region) });
+    }
 
     /// Ends the calls that the trace left open.
     fn close_all(&mut self, track: TrackId, time: Time);

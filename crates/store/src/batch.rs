@@ -97,19 +97,17 @@ impl Batch {
 
 pub(crate) fn seal_calls(block: &CallBlock, tally: &mut Tally, out: &mut Vec<u8>) -> SealedCalls {
     let (span, events) = (block.span(), block.times.len() as u64);
-    let mut tops = Vec::new();
-    let depth = block.innermost(&mut tops) as u32;
+    let carried = tally.scan(block, Interval::ALL);
     let mut samples: Vec<Option<RegionId>> = Vec::new();
     if block.times.len() > THUMBNAIL_SAMPLES {
         samples.resize(THUMBNAIL_SAMPLES, None);
-        sample_block(block, &tops, &thumbnail_times(span), &mut samples);
+        sample_block(block, &tally.nesting, &thumbnail_times(span), &mut samples);
     }
-    let carried = tally.scan(block, Interval::ALL);
     SealedCalls {
         span,
         events,
-        depth,
-        block: Writer::page(out, |writer| block.write(writer)),
+        depth: tally.nesting.greatest_depth as u32,
+        block: Writer::page(out, |writer| block.write(writer, &tally.nesting)),
         summary: Writer::page(out, |writer| Summary::write(writer, events, &samples, &carried, &tally.drain())),
     }
 }

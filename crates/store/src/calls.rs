@@ -1,6 +1,7 @@
 use tracedrop_model::{Id, Interval, RegionId, Time};
 
 use crate::columns::{Reader, Writer};
+use crate::nesting::Nesting;
 
 /// How many enters and leaves a block holds, unless its stack is so deep that restating it would outweigh them.
 pub const BLOCK_EVENTS: usize = 8192;
@@ -64,46 +65,17 @@ impl CallBlock {
         }
     }
 
-    /// Fills `tops` with the innermost region before the first event and after each one. Returns the greatest depth.
-    pub(crate) fn innermost(&self, tops: &mut Vec<Option<RegionId>>) -> usize {
-        let mut stack = vec![None; self.open.len() + self.entered.len() + 2];
-        stack[1..].iter_mut().zip(&self.open).for_each(|(slot, call)| *slot = Some(call.region));
-        let (mut depth, mut deepest) = (self.open.len(), self.open.len());
-        tops.clear();
-        tops.push(stack[depth]);
-        // Enters and leaves alternate unpredictably, so this does without a branch.
-        tops.extend(self.entered.iter().map(|&entered| {
-            stack[depth + 1] = entered;
-            depth = depth + 2 * usize::from(entered.is_some()) - 1;
-            deepest = deepest.max(depth);
-            stack[depth]
-        }));
-        deepest
-    }
-
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    /// The block must have events, and `nesting` must be its own.
+    pub(crate) fn write(&self, writer: &mut Writer, nesting: &Nesting) {
         writer.number(self.start.0 as u64);
         writer.table(&self.open, |call| [call.region.number().into(), self.start.since(call.start)]);
         writer.number(self.times.len() as u64);
-        let mut previous = self.start;
-        writer.packed(self.times.len(), |index| {
-            let time = self.times[index];
-            time.since(std::mem::replace(&mut previous, time))
-        });
-
-        let mut enter_bits = vec![0u8; self.entered.len().div_ceil(8)];
-        let mut regions = vec![0; self.entered.len() + 1];
-        let mut enters = 0;
-        for (bits, events) in enter_bits.iter_mut().zip(self.entered.chunks(8)) {
-            for (index, &entered) in events.iter().enumerate() {
-                *bits |= u8::from(entered.is_some()) << index;
-                regions[enters] = RegionId::number_or_zero(entered);
-                enters += usize::from(entered.is_some());
-            }
-        }
-        writer.bytes(&enter_bits);
-        writer.number(enters as u64);
-        writer.packed(enters, |index| regions[index].into());
+        writer.number(self.times[0].since(self.start));
+        writer.packed(self.times.windows(2).map(|pair| pair[1].since(pair[0])));
+        writer.flags(&self.entered, Option::is_some);
+        let begun = &nesting.calls()[self.open.len()..];
+        writer.number(begun.len() as u64);
+        writer.packed(begun.iter().map(|call| call.region.into()));
     }
 
     /// Replaces this block by the one in `page`, reusing its memory.
@@ -118,8 +90,9 @@ impl CallBlock {
         }));
         let len = reader.number() as usize;
         self.times.resize(len, Time(0));
-        let mut now = start;
-        reader.packed(&mut self.times, |step| {
+        let mut now = start.wrapping_add_unsigned(reader.number());
+        self.times[0] = Time(now);
+        reader.packed(&mut self.times[1..], |step| {
             now = now.wrapping_add_unsigned(step);
             Time(now)
         });

@@ -1,11 +1,11 @@
 //! Integer columns, bit-packed in groups of 32 that each have their own width, so that one long pause costs its
 //! group and not its block. Every page of the store is a run of these.
 
-const GROUP: usize = 32;
-/// Wider values could straddle nine bytes, so they are stored in full.
-const WIDEST_PACKED: u32 = 56;
-/// Zeros that end a page, so that every value can be fetched with one 8-byte load.
-const PADDING: usize = 8;
+use bitpacking::{BitPacker, BitPacker1x};
+
+const GROUP: usize = BitPacker1x::BLOCK_LEN;
+/// Values are packed as their low halves, after their high halves in the rare column that has any.
+const HALF_BITS: u32 = 32;
 
 const CONSTANT: u64 = 0;
 const ABOVE_MINIMUM: u64 = 1;
@@ -21,7 +21,6 @@ impl Writer<'_> {
     pub fn page(out: &mut Vec<u8>, write: impl FnOnce(&mut Writer)) -> std::ops::Range<usize> {
         let start = out.len();
         write(&mut Writer { out });
-        out.extend_from_slice(&[0; PADDING]);
         start..out.len()
     }
 
@@ -38,34 +37,51 @@ impl Writer<'_> {
         self.out.extend_from_slice(bytes);
     }
 
-    /// Writes `value(0)` to `value(len - 1)` as they are.
+    /// Writes [`Writer::bytes`] with one bit for each item, the first in the lowest.
     #[inline]
-    pub fn packed(&mut self, len: usize, mut value: impl FnMut(usize) -> u64) {
-        for first in (0..len).step_by(GROUP) {
-            let mut group = [0; GROUP];
-            let group = &mut group[..GROUP.min(len - first)];
-            group.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(first + index));
-            self.group(group);
+    pub fn flags<T>(&mut self, items: &[T], is_set: impl Fn(&T) -> bool) {
+        // The product moves bit 0 of each of eight bytes into the top byte.
+        let gather = |flags: [u8; 8]| (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        let mut flags: Vec<u8> = items.iter().map(|item| is_set(item).into()).collect();
+        flags.resize(items.len().next_multiple_of(8), 0);
+        self.bytes(&flags.as_chunks().0.iter().copied().map(gather).collect::<Vec<u8>>());
+    }
+
+    /// Writes `values` as they are.
+    #[inline]
+    pub fn packed(&mut self, values: impl Iterator<Item = u64> + Clone) {
+        let mut bits = 0;
+        let low = values.clone().map(|value| {
+            bits |= value;
+            value as u32
+        });
+        let low: Vec<u32> = low.collect();
+        self.number((bits >> HALF_BITS != 0).into());
+        if bits >> HALF_BITS != 0 {
+            self.halves(&values.map(|value| (value >> HALF_BITS) as u32).collect::<Vec<_>>());
         }
+        self.halves(&low);
     }
 
     /// Writes `values` in whichever form suits them: a constant, offsets from the least, or steps.
     pub fn column(&mut self, values: &[u64]) {
-        let least = values.iter().copied().min().unwrap_or(0);
-        let step = |index: usize| values[index].wrapping_sub(values[index.saturating_sub(1)]);
-        let above_least = values.iter().fold(0, |bits, value| bits | (value - least));
-        let signed_steps = (0..values.len()).fold(0, |bits, index| bits | zigzag(step(index)));
-        if above_least == 0 {
-            self.form(CONSTANT, least);
-        } else if signed_steps & 1 == 0 {
-            self.form(RISING, values[0]);
-            self.packed(values.len(), step);
-        } else if signed_steps.leading_zeros() > above_least.leading_zeros() {
-            self.form(SIGNED_STEPS, values[0]);
-            self.packed(values.len(), |index| zigzag(step(index)));
+        let first = values.first().copied().unwrap_or(0);
+        if values.iter().fold(0, |bits, value| bits | (value ^ first)) == 0 {
+            return self.form(CONSTANT, first);
+        }
+        let steps = values.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
+        let signed_steps = steps.clone().fold(0, |bits, step| bits | zigzag(step));
+        if signed_steps & 1 == 0 {
+            self.form(RISING, first);
+            return self.packed(steps);
+        }
+        let (least, most) = values.iter().fold((first, first), |(least, most), &new| (least.min(new), most.max(new)));
+        if signed_steps.leading_zeros() > (most - least).leading_zeros() {
+            self.form(SIGNED_STEPS, first);
+            self.packed(steps.map(zigzag));
         } else {
             self.form(ABOVE_MINIMUM, least);
-            self.packed(values.len(), |index| values[index] - least);
+            self.packed(values.iter().map(|value| value - least));
         }
     }
 
@@ -85,26 +101,33 @@ impl Writer<'_> {
         self.number(base);
     }
 
-    fn group(&mut self, values: &[u64]) {
-        let width = u64::BITS - values.iter().fold(0, |bits, value| bits | value).leading_zeros();
-        if width > WIDEST_PACKED {
-            self.out.push(64);
-            values.iter().for_each(|value| self.out.extend_from_slice(&value.to_le_bytes()));
-            return;
+    fn halves(&mut self, halves: &[u32]) {
+        let mut end = self.out.len();
+        self.out.resize(end + halves.len().div_ceil(GROUP) * (1 + size_of::<[u32; GROUP]>()), 0);
+        let mut pack = |group: &[u32; GROUP], len| {
+            let width = (u32::BITS - group.iter().fold(0, |bits, half| bits | half).leading_zeros()) as u8;
+            self.out[end] = width;
+            BitPacker1x.compress(group, &mut self.out[end + 1..], width);
+            end += 1 + packed_bytes(len, width);
+        };
+        let (whole, rest) = halves.as_chunks();
+        whole.iter().for_each(|group| pack(group, GROUP));
+        if !rest.is_empty() {
+            pack(&padded(rest), rest.len());
         }
-        let mut packed = [0; 256 + 8];
-        let (mut pending, mut pending_bits, mut at) = (0u64, 0, 0u8);
-        for value in values {
-            pending |= value << pending_bits;
-            pending_bits += width;
-            packed[at as usize..][..8].copy_from_slice(&pending.to_le_bytes());
-            at += (pending_bits / 8) as u8;
-            pending >>= pending_bits & !7;
-            pending_bits &= 7;
-        }
-        self.out.push(width as u8);
-        self.out.extend_from_slice(&packed[..(values.len() * width as usize).div_ceil(8)]);
+        self.out.truncate(end);
     }
+}
+
+/// The packer takes only whole groups.
+fn padded<T: Copy + Default, const N: usize>(part: &[T]) -> [T; N] {
+    let mut whole = [T::default(); N];
+    whole[..part.len()].copy_from_slice(part);
+    whole
+}
+
+fn packed_bytes(len: usize, width: u8) -> usize {
+    (len * usize::from(width)).div_ceil(8)
 }
 
 /// Reads what a [`Writer`] wrote, in the same order.
@@ -124,28 +147,29 @@ impl<'a> Reader<'a> {
     /// Fills `out` with what `convert` makes of each value.
     #[inline]
     pub fn packed<T>(&mut self, out: &mut [T], mut convert: impl FnMut(u64) -> T) {
-        for group in out.chunks_mut(GROUP) {
-            let width = self.take(1)[0] as usize;
-            let mask = u64::MAX.checked_shr(64 - width as u32).unwrap_or(0);
-            for (index, slot) in group.iter_mut().enumerate() {
-                let bit = index * width;
-                let word = u64::from_le_bytes(self.0[bit / 8..bit / 8 + 8].try_into().expect("eight bytes"));
-                *slot = convert((word >> (bit % 8)) & mask);
+        let high = (self.number() == 1).then(|| self.halves(out.len()));
+        let low = self.halves(out.len()).into_iter().map(u64::from);
+        match high {
+            None => out.iter_mut().zip(low).for_each(|(slot, value)| *slot = convert(value)),
+            Some(high) => {
+                let values = high.into_iter().zip(low).map(|(high, low)| u64::from(high) << HALF_BITS | low);
+                out.iter_mut().zip(values).for_each(|(slot, value)| *slot = convert(value));
             }
-            self.take((group.len() * width).div_ceil(8));
         }
     }
 
+    /// `out` must not be empty.
     pub fn column(&mut self, out: &mut [u64]) {
         let (form, mut base) = (self.number(), self.number());
+        out[0] = base;
         let mut advance = |step: u64| {
             base = base.wrapping_add(step);
             base
         };
         match form {
             CONSTANT => out.fill(base),
-            RISING => self.packed(out, advance),
-            SIGNED_STEPS => self.packed(out, |step| advance(unzigzag(step))),
+            RISING => self.packed(&mut out[1..], advance),
+            SIGNED_STEPS => self.packed(&mut out[1..], |step| advance(unzigzag(step))),
             _ => self.packed(out, |offset| base + offset),
         }
     }
@@ -155,6 +179,21 @@ impl<'a> Reader<'a> {
         let mut cells = vec![0; N * len];
         cells.chunks_mut(len.max(1)).for_each(|column| self.column(column));
         (0..len).map(move |row| std::array::from_fn(|column| cells[column * len + row]))
+    }
+
+    /// At least `len` values: the last group is filled up.
+    fn halves(&mut self, len: usize) -> Vec<u32> {
+        let mut halves = vec![0; len.next_multiple_of(GROUP)];
+        for (group, first) in halves.chunks_exact_mut(GROUP).zip((0..).step_by(GROUP)) {
+            let width = self.take(1)[0];
+            let packed = self.take(packed_bytes(GROUP.min(len - first), width));
+            if first + GROUP <= len {
+                BitPacker1x.decompress(packed, group, width);
+            } else {
+                BitPacker1x.decompress(&padded::<u8, { 4 * GROUP }>(packed), group, width);
+            }
+        }
+        halves
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 mod batch;
 mod calls;
 mod columns;
+mod nesting;
 mod outline;
 mod pages;
 mod pairs;

@@ -39,6 +39,7 @@ impl Pairs {
     }
 
     /// One item for each end in `block`.
+    #[inline]
     pub fn partners(&self, block: &SeriesBlock) -> impl Iterator<Item = Option<Partner>> + use<> {
         Reader(self.pages.get(self.by_block[&block.page])).table().map(|[lane, offset]| {
             LaneId::from_number(lane as u32).map(|lane| Partner { lane, offset_ticks: unzigzag(offset) as i64 })

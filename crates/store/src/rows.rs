@@ -93,7 +93,7 @@ impl SeriesKind {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn append_cells(event: &Event, cells: &mut Vec<u64>) {
     #[inline]
     fn row<const N: usize>(cells: &mut Vec<u64>, span: Interval, rest: [u64; N]) {
@@ -143,7 +143,7 @@ pub(crate) fn append_cells(event: &Event, cells: &mut Vec<u64>) {
 }
 
 impl Row for MessageEnd {
-    #[inline]
+    #[inline(always)]
     fn from_cells(cell: impl Fn(usize) -> u64) -> Self {
         let (sender, receiver) = (optional_id(cell(2)), optional_id(cell(3)));
         let channel = Channel { sender, receiver, communicator: cell(4) as u32, tag: cell(5) };

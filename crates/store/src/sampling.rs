@@ -4,6 +4,7 @@
 use tracedrop_model::{Id, Interval, RegionId, Time};
 
 use crate::CallBlock;
+use crate::nesting::Nesting;
 
 pub(crate) const THUMBNAIL_SAMPLES: usize = 1024;
 
@@ -25,12 +26,12 @@ pub(crate) fn thumbnail_times(span: Interval) -> Vec<Time> {
     (0..THUMBNAIL_SAMPLES as u32).map(|index| span.start.after((offset(index) as i64 as u64).min(last))).collect()
 }
 
-/// Looks up each of the rising `times` in `block`, given its [`CallBlock::innermost`] regions.
-pub(crate) fn sample_block(block: &CallBlock, tops: &[Option<RegionId>], times: &[Time], out: &mut [Option<RegionId>]) {
+/// Looks up each of the rising `times` in `block`.
+pub(crate) fn sample_block(block: &CallBlock, nesting: &Nesting, times: &[Time], out: &mut [Option<RegionId>]) {
     let mut passed = 0;
     for (&time, sample) in times.iter().zip(out) {
         passed += block.times[passed..].iter().take_while(|&&event| event <= time).count();
-        *sample = tops[passed];
+        *sample = nesting.innermost_after(passed);
     }
 }
 

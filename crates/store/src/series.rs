@@ -34,7 +34,7 @@ impl RowBuffer {
         RowBuffer { kind, len: 0, cells: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, event: &Event) {
         append_cells(event, &mut self.cells);
         self.len += 1;
@@ -86,7 +86,10 @@ impl Rows {
     pub fn read<R: Row>(&mut self, pages: &Pages, page: PageId) -> impl ExactSizeIterator<Item = R> + use<'_, R> {
         self.decode(pages.get(page));
         let (cells, len) = (self.cells.as_slice(), self.len);
-        (0..len).map(move |row| R::from_cells(|cell| cells[cell * len + row]))
+        (0..len).map(
+            #[inline(always)]
+            move |row| R::from_cells(|cell| cells[cell * len + row]),
+        )
     }
 
     pub(crate) fn unseal(&mut self, kind: SeriesKind, page: &[u8]) -> RowBuffer {

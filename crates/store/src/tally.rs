@@ -1,5 +1,6 @@
 use tracedrop_model::{Id, Interval, RegionId, Time};
 
+use crate::nesting::{NestedCall, Nesting};
 use crate::{Call, CallBlock};
 
 /// What one region did in a stretch of one track, in ticks.
@@ -43,20 +44,23 @@ impl Totals {
 #[derive(Clone, Copy, Default)]
 struct Slot {
     totals: Totals,
-    open_calls: u32,
+    /// Within the block being scanned, the time up to which the region's inclusive time is counted.
+    covered_until: Time,
     is_listed: bool,
 }
 
 /// Adds up [`Totals`] by region. Emptying it costs the regions that were seen, not all that exist.
 pub struct Tally {
-    /// By region number; slot 0 collects the time outside any call.
+    /// By region number; slot 0 is the caller of the outermost calls.
     slots: Vec<Slot>,
     seen: Vec<RegionId>,
+    /// Of the block last scanned.
+    pub(crate) nesting: Nesting,
 }
 
 impl Default for Tally {
     fn default() -> Tally {
-        Tally { slots: vec![Slot::default()], seen: Vec::new() }
+        Tally { slots: vec![Slot::default()], seen: Vec::new(), nesting: Nesting::default() }
     }
 }
 
@@ -69,88 +73,76 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, region: RegionId, totals: &Totals) {
-        self.slot(region).totals.add(totals);
+        self.slot(region.number()).totals.add(totals);
     }
 
     pub(crate) fn add_duration(&mut self, call: &Call) {
-        self.slot(call.region).totals.add_duration(call.span.ticks());
+        self.slot(call.region.number()).totals.add_duration(call.span.ticks());
     }
 
     /// Adds the part of `block` that lies in `window`. Calls that came open into the block and end in it are returned
     /// instead of giving their duration, since they count where they start.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scan(&mut self, block: &CallBlock, window: Interval) -> Vec<Call> {
-        // An inclusive time is the sum of its ends minus the sum of its starts, in wrapping arithmetic.
-        let clipped = |time: Time| window.clamp(time).0 as u64;
-        let mut now = clipped(block.start);
-        let mut stack = Vec::with_capacity(block.open.len() + 64);
-        let mut top = 0;
-        for call in &block.open {
-            self.slot(call.region).open(now);
-            stack.push((std::mem::replace(&mut top, call.region.number()), call.start));
+        let mut nesting = std::mem::take(&mut self.nesting);
+        nesting.pair(block);
+        self.seen.iter().for_each(|region| self.slots[region.number() as usize].covered_until = Time::MIN);
+        let (calls, inherited) = (nesting.calls(), block.open.len());
+        for call in &calls[..inherited] {
+            self.add_time(call, window);
         }
-        let mut carried = Vec::new();
-        let mut inherited = stack.len();
-        for (time, entered) in block.events() {
-            let elapsed = clipped(time).wrapping_sub(now);
-            now = clipped(time);
-            let current = &mut self.slots[top as usize];
-            current.totals.exclusive = current.totals.exclusive.wrapping_add(elapsed);
-            if let Some(region) = entered {
-                let slot = self.slot(region);
-                slot.totals.calls += u64::from(window.contains(time));
-                slot.open(now);
-                stack.push((std::mem::replace(&mut top, region.number()), time));
-            } else if let Some((caller, start)) = stack.pop() {
-                current.close(now);
-                if stack.len() < inherited {
-                    inherited = stack.len();
-                    let region = RegionId::from_index(top as usize - 1);
-                    carried.push(Call { region, span: Interval { start, end: time }, depth: inherited as u32 });
-                } else if window.contains(start) {
-                    current.totals.add_duration(time.since(start));
+        let mut first = inherited;
+        for unended in nesting.unended().filter(|&position| position >= inherited).chain([calls.len()]) {
+            for call in &calls[first..unended] {
+                let totals = self.add_time(call, window);
+                if window == Interval::ALL || window.contains(call.start) {
+                    totals.calls += 1;
+                    totals.add_duration(call.end.since(call.start));
                 }
-                top = caller;
             }
+            if let Some(call) = calls.get(unended) {
+                self.add_time(call, window).calls += u64::from(window == Interval::ALL || window.contains(call.start));
+            }
+            first = unended + 1;
         }
-        while let Some((caller, _)) = stack.pop() {
-            self.slots[std::mem::replace(&mut top, caller) as usize].close(now);
-        }
+        let still_open = nesting.unended().take_while(|&position| position < inherited).count();
+        let ended = (still_open..inherited).rev().map(|depth| {
+            let span = Interval { start: block.open[depth].start, end: calls[depth].end };
+            Call { region: block.open[depth].region, span, depth: depth as u32 }
+        });
+        let carried = ended.collect();
+        self.nesting = nesting;
         carried
     }
 
-    #[inline]
-    fn slot(&mut self, region: RegionId) -> &mut Slot {
-        let number = region.number() as usize;
+    /// Calls must come in the order in which they start.
+    #[inline(always)]
+    fn add_time(&mut self, call: &NestedCall, window: Interval) -> &mut Totals {
+        let Interval { start, end } = window.clip(Interval { start: call.start, end: call.end });
+        let of_caller = &mut self.slots[call.caller as usize].totals.exclusive;
+        *of_caller = of_caller.wrapping_sub(end.since(start));
+        let Slot { totals, covered_until, .. } = self.slot(call.region);
+        totals.exclusive = totals.exclusive.wrapping_add(end.since(start));
+        // A recursive call lies in time that is covered already.
+        let uncovered = start.max(*covered_until);
+        *covered_until = end.max(*covered_until);
+        totals.inclusive = totals.inclusive.wrapping_add(covered_until.since(uncovered));
+        totals
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, region_number: u32) -> &mut Slot {
+        let number = region_number as usize;
         if self.slots.get(number).is_none_or(|slot| !slot.is_listed) {
-            self.list(region);
+            self.list(number);
         }
         &mut self.slots[number]
     }
 
     #[cold]
-    fn list(&mut self, region: RegionId) {
-        let number = region.number() as usize;
+    fn list(&mut self, number: usize) {
         self.slots.resize(self.slots.len().max(number + 1), Slot::default());
-        self.slots[number].is_listed = true;
-        self.seen.push(region);
-    }
-}
-
-impl Slot {
-    #[inline]
-    fn open(&mut self, now: u64) {
-        if self.open_calls == 0 {
-            self.totals.inclusive = self.totals.inclusive.wrapping_sub(now);
-        }
-        self.open_calls += 1;
-    }
-
-    #[inline]
-    fn close(&mut self, now: u64) {
-        self.open_calls -= 1;
-        if self.open_calls == 0 {
-            self.totals.inclusive = self.totals.inclusive.wrapping_add(now);
-        }
+        self.slots[number] = Slot { totals: Totals::default(), covered_until: Time::MIN, is_listed: true };
+        self.seen.push(RegionId::from_index(number - 1));
     }
 }

@@ -14,6 +14,7 @@ use tracedrop_model::{Interval, LayerId, RegionId, Time};
 
 use crate::batch::SealedCalls;
 use crate::columns::Writer;
+use crate::nesting::Nesting;
 use crate::sampling::{THUMBNAIL_SAMPLES, sample_block, thumbnail_times};
 use crate::summary::Summary;
 use crate::{Call, CallBlock, PageId, Pages, Tally, Totals};
@@ -238,7 +239,7 @@ impl Track {
         tolerance_ticks: u64,
         out: &mut [Option<RegionId>],
     ) {
-        let (mut block, mut tops) = (CallBlock::default(), Vec::new());
+        let (mut block, mut nesting) = (CallBlock::default(), Nesting::default());
         self.walk(nodes, |id| {
             let span = self.node(id).span;
             let inside =
@@ -253,8 +254,8 @@ impl Track {
                 _ if id.level > 0 => return Walk::Into,
                 _ => {
                     self.read_block(pages, id.index, &mut block);
-                    block.innermost(&mut tops);
-                    sample_block(&block, &tops, times, out);
+                    nesting.pair(&block);
+                    sample_block(&block, &nesting, times, out);
                 }
             }
             Walk::Past

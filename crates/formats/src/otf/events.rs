@@ -1,19 +1,22 @@
 //! What OTF's records mean.
 
+use std::hint::select_unpredictable;
+
 use rustc_hash::FxHashMap;
 use tracedrop_model::{
     Attribute, AttributeValue, Channel, Collective, CollectiveKind, Counter, CounterMode, Event, File, Interval,
     IoKind, IoOperation, LaneId, Layer, Marker, MessageEnd, NoticeKind, Place, RecordedTotals, Region, RegionId,
-    Sample, Sink, Time, TrackId, Transfer, TransferKind,
+    Sample, Sink, Step, Time, TrackId, Transfer, TransferKind,
 };
 use tracedrop_source::{Lines, Storage};
 
 use super::definitions::{Names, plain_lane};
+use super::hex::{ProcessLine, hex_line};
 use super::layouts::{KIND_NAMES, Kind};
-use super::syntax::{Line, Parsed, add_key_value, leading_hex, parse, take_line};
+use super::syntax::{Line, Parsed, add_key_value, parse, take_line};
 use super::{Context, FileKind, Part};
-use crate::id_cache::IdCache;
 use crate::plan::notice_for;
+use crate::region_cache::RegionCache;
 use crate::{Job, Result, Value};
 
 const IO_FAILED: u64 = 0x20;
@@ -39,12 +42,13 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
 }
 
 /// A process that has had an event.
-#[derive(Clone, Copy)]
 struct Process {
     id: u32,
+    line: ProcessLine,
     lane: LaneId,
     track: TrackId,
-    last_event: Time,
+    /// Of its events.
+    span: Interval,
 }
 
 struct Reader<'a, S> {
@@ -56,11 +60,11 @@ struct Reader<'a, S> {
     line: u64,
     time: Time,
     process_id: u32,
-    /// The process of the latest event. The others wait in `processes`.
-    current: Option<Process>,
-    processes: FxHashMap<u32, Process>,
-    first_event: Time,
-    regions: IdCache<RegionId>,
+    processes: Vec<Process>,
+    /// Positions in `processes`: that of the latest event, and all by id.
+    current: usize,
+    positions: FxHashMap<u32, usize>,
+    regions: RegionCache,
     counts: [u64; KIND_NAMES.len()],
     key_values: Vec<(u32, Value)>,
     /// Begun and not ended, by process and matching id.
@@ -83,10 +87,10 @@ impl<'a, S: Sink> Reader<'a, S> {
             line: 0,
             time: Time(0),
             process_id: part.first_process,
-            current: None,
-            processes: FxHashMap::default(),
-            first_event: Time::MAX,
-            regions: IdCache::new(),
+            processes: Vec::new(),
+            current: 0,
+            positions: FxHashMap::default(),
+            regions: RegionCache::new(),
             counts: [0; KIND_NAMES.len()],
             key_values: Vec::new(),
             collectives: FxHashMap::default(),
@@ -108,45 +112,37 @@ impl<'a, S: Sink> Reader<'a, S> {
         }
     }
 
-    /// Nearly all lines are a time, a process, or an enter or leave in short spelling. This reads those straight from
-    /// the bytes, and returns the text from the first other line on.
+    /// Nearly all lines are a time, the same process again, or an enter or leave in short spelling. This reads those
+    /// straight from the bytes, and returns the text from the first other line on.
     #[inline(never)]
     fn read_plain_calls<'t>(&mut self, mut text: &'t [u8]) -> &'t [u8] {
-        #[inline(always)]
-        fn hex_line(text: &[u8], least_digits: usize) -> Option<(u64, &[u8])> {
-            let (value, len) = leading_hex(text);
-            match text.get(len..)? {
-                [b'\n', rest @ ..] if (least_digits..=16).contains(&len) => Some((value, rest)),
-                _ => None,
+        let Some(process) = self.processes.get_mut(self.current).filter(|process| process.id == self.process_id) else {
+            return text;
+        };
+        let (mut time, mut span, regions) = (self.time, process.span, &self.regions);
+        let (process_line, mut context_lines, mut steps, mut enters) = (process.line, 0, 0, 0);
+        self.sink.steps(process.track, || {
+            if let Some((ticks, 1.., rest)) = hex_line(text) {
+                (time, context_lines, text) = (Time::from_unsigned(ticks), context_lines + 1, rest);
             }
-        }
-        loop {
-            if let Some((ticks, rest)) = hex_line(text, 1) {
-                (self.time, self.line, text) = (Time::from_unsigned(ticks), self.line + 1, rest);
+            if let Some(rest) = process_line.strip_from(text) {
+                (context_lines, text) = (context_lines + 1, rest);
             }
-            if let [b'*', number @ ..] = text
-                && let Some((id, rest)) = hex_line(number, 1)
-            {
-                (self.process_id, self.line, text) = (id as u32, self.line + 1, rest);
-            }
-            if let [b'E', number @ ..] = text
-                && let Some((function, rest)) = hex_line(number, 1)
-            {
-                (self.line, text) = (self.line + 1, rest);
-                self.counts[Kind::Enter as usize] += 1;
-                let (process, region) = (self.process_of_event(), self.region(function as u32));
-                self.sink.enter(process.track, self.time, region);
-            } else if let [b'L', number @ ..] = text
-                && let Some((_, rest)) = hex_line(number, 0)
-            {
-                (self.line, text) = (self.line + 1, rest);
-                self.counts[Kind::Leave as usize] += 1;
-                let process = self.process_of_event();
-                self.sink.leave_top(process.track, self.time);
-            } else {
-                return text;
-            }
-        }
+            let (&keyword, number) = text.split_first()?;
+            let (function, digits, rest) = hex_line(number)?;
+            let is_enter = keyword == b'E';
+            let entered = select_unpredictable(is_enter & (digits > 0), regions.get(function as u32), None);
+            // A leave needs no function.
+            (keyword == select_unpredictable(entered.is_some(), b'E', b'L')).then_some(())?;
+            span.include(Interval::at(time));
+            (steps, enters, text) = (steps + 1, enters + u64::from(is_enter), rest);
+            Some(Step { time, entered, left: None })
+        });
+        (self.time, process.span) = (time, span);
+        self.line += context_lines + steps;
+        self.counts[Kind::Enter as usize] += enters;
+        self.counts[Kind::Leave as usize] += steps - enters;
+        text
     }
 
     fn read_line(&mut self, line: &[u8]) {
@@ -174,7 +170,7 @@ impl<'a, S: Sink> Reader<'a, S> {
     }
 
     fn event(&mut self, kind: Kind, parsed: &Parsed) {
-        let Process { lane, track, .. } = self.process_of_event();
+        let &Process { lane, track, .. } = self.process_of_event();
         let (now, numbers) = (Interval::at(self.time), parsed.numbers);
         let lasting = |ticks| Interval { start: now.start, end: now.start.after(ticks) };
         if kind == Kind::Enter {
@@ -216,7 +212,7 @@ impl<'a, S: Sink> Reader<'a, S> {
                 self.file_operation(lane, lasting(ticks), [file, handle, op, bytes]);
             }
             (Kind::BeginFileOperation, [matching, ..]) => {
-                drop(self.file_operations.insert((lane, matching), self.time))
+                self.file_operations.insert((lane, matching), self.time);
             }
             (Kind::EndFileOperation, [file, matching, handle, op, bytes, ..]) => {
                 let start = self.file_operations.remove(&(lane, matching));
@@ -252,27 +248,22 @@ impl<'a, S: Sink> Reader<'a, S> {
         }
     }
 
-    #[inline(always)]
-    fn process_of_event(&mut self) -> Process {
-        self.first_event = self.first_event.min(self.time);
-        match &mut self.current {
-            Some(current) if current.id == self.process_id => {
-                current.last_event = current.last_event.max(self.time);
-                *current
-            }
-            _ => self.switch_process(),
+    fn process_of_event(&mut self) -> &Process {
+        if self.processes.get(self.current).is_none_or(|current| current.id != self.process_id) {
+            self.current = self.positions.get(&self.process_id).copied().unwrap_or_else(|| self.add_process());
         }
+        let process = &mut self.processes[self.current];
+        process.span.include(Interval::at(self.time));
+        process
     }
 
-    #[inline(never)]
-    fn switch_process(&mut self) -> Process {
-        self.processes.extend(self.current.map(|process| (process.id, process)));
-        let mut process = self.processes.get(&self.process_id).copied().unwrap_or_else(|| {
-            let (lane, layer) = (self.lane(self.process_id), self.sink.definitions().layers.intern(Layer::calls()));
-            Process { id: self.process_id, lane, track: self.sink.track(lane, layer), last_event: self.time }
-        });
-        process.last_event = process.last_event.max(self.time);
-        *self.current.insert(process)
+    #[cold]
+    fn add_process(&mut self) -> usize {
+        let (id, layer) = (self.process_id, self.sink.definitions().layers.intern(Layer::calls()));
+        let lane = self.lane(id);
+        let track = self.sink.track(lane, layer);
+        self.processes.push(Process { id, line: ProcessLine::new(id), lane, track, span: Interval::NOTHING });
+        *self.positions.entry(id).or_insert(self.processes.len() - 1)
     }
 
     fn lane(&mut self, process: u32) -> LaneId {
@@ -400,10 +391,9 @@ impl<'a, S: Sink> Reader<'a, S> {
     }
 
     fn finish(mut self) {
-        self.processes.extend(self.current.map(|process| (process.id, process)));
-        for process in self.processes.values() {
-            self.sink.close_all(process.track, process.last_event);
-            self.sink.extend_span(Interval { start: self.first_event, end: process.last_event });
+        for process in &self.processes {
+            self.sink.close_all(process.track, process.span.end);
+            self.sink.extend_span(process.span);
         }
         for ((lane, _), collective) in std::mem::take(&mut self.collectives) {
             self.unended_collective(lane, collective);

@@ -3,6 +3,7 @@
 mod definitions;
 mod events;
 mod files;
+mod hex;
 mod layouts;
 mod records;
 mod syntax;

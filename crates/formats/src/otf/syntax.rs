@@ -3,6 +3,7 @@
 use tracedrop_model::Time;
 
 use super::FileKind;
+use super::hex::{is_hex, leading_hex};
 use super::layouts::{Field, Form, KEY_VALUE, KEY_VALUE_TAG, Layout, Tag, layouts};
 use crate::{Fields, Value};
 
@@ -106,34 +107,6 @@ pub fn add_key_value(pending: &mut Vec<(u32, Value)>, key: u32, value: Value) {
 #[inline]
 fn spells(word: &[u8], spelling: &str) -> bool {
     word.len() == spelling.len() && word.iter().zip(spelling.bytes()).all(|(&a, b)| a == b)
-}
-
-const NOT_HEX: u8 = 0xff;
-
-static HEX_DIGITS: [u8; 256] = {
-    let mut digits = [NOT_HEX; 256];
-    let mut value = 0;
-    while value < 16 {
-        digits[b"0123456789abcdef"[value] as usize] = value as u8;
-        value += 1;
-    }
-    digits
-};
-
-#[inline]
-fn is_hex(byte: u8) -> bool {
-    HEX_DIGITS[byte as usize] != NOT_HEX
-}
-
-/// The value and the count of the hex digits that `text` starts with.
-#[inline(always)]
-pub fn leading_hex(text: &[u8]) -> (u64, usize) {
-    let (mut value, mut len) = (0, 0);
-    while let Some(digit) = text.get(len).map(|&byte| HEX_DIGITS[byte as usize]).filter(|&digit| digit != NOT_HEX) {
-        value = value << 4 | u64::from(digit);
-        len += 1;
-    }
-    (value, len)
 }
 
 struct Cursor<'a>(&'a [u8]);

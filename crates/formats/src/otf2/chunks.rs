@@ -41,18 +41,33 @@ impl<'a> Chunk<'a> {
         self.end_offset - self.cursor.bytes.len() as u64
     }
 
-    /// Takes the next item if it is a time.
+    /// Takes the next item if it is a time that `is_wanted`. The chunk must be little-endian.
     #[inline(always)]
-    pub fn time(&mut self) -> Option<u64> {
-        self.take_if(|cursor| if cursor.u8()? == TIME { cursor.u64() } else { None })
+    pub fn time_if(&mut self, is_wanted: impl FnOnce(u64) -> bool) -> Option<u64> {
+        let (&[TIME, ref ticks @ ..], rest) = self.cursor.bytes.split_first_chunk::<9>()? else { return None };
+        let ticks = Some(u64::from_le_bytes(*ticks)).filter(|&ticks| is_wanted(ticks))?;
+        self.cursor.bytes = rest;
+        Some(ticks)
     }
 
-    /// Takes the next item if it is an enter or a leave, and gives its id and its region.
+    /// Takes the next item if it enters or leaves a region that `look_up` knows, and says whether it enters. The chunk
+    /// must be little-endian.
     #[inline(always)]
-    pub fn enter_or_leave(&mut self) -> Option<(u8, u32)> {
-        self.take_if(|cursor| Some((cursor.u8().filter(|&id| id == ENTER || id == LEAVE)?, cursor.c32()?)))
+    pub fn enter_or_leave<T>(&mut self, look_up: impl FnOnce(u32) -> Option<T>) -> Option<(bool, T)> {
+        const MASKS: [u32; 5] = [0, 0xff, 0xffff, 0xff_ffff, 0xffff_ffff];
+        let &[id @ ENTER..=LEAVE, len @ 0..=4, ref region @ ..] = self.cursor.bytes.first_chunk::<6>()? else {
+            return None;
+        };
+        let region = look_up(u32::from_le_bytes(*region) & MASKS[usize::from(len)])?;
+        self.cursor.bytes = &self.cursor.bytes[2 + usize::from(len)..];
+        Some((id == ENTER, region))
     }
 
+    pub fn is_little_endian(&self) -> bool {
+        !self.cursor.is_big_endian
+    }
+
+    #[inline(always)]
     pub fn next_event_item(&mut self) -> std::result::Result<Item<'a>, Stop> {
         self.next_item(|id, cursor| match id {
             TIME => cursor.u64().map(Item::Time),
@@ -66,21 +81,16 @@ impl<'a> Chunk<'a> {
         self.next_item(|id, cursor| Some((id, cursor.record()?)))
     }
 
-    #[inline]
-    fn next_item<T>(&mut self, body: impl FnOnce(u8, &mut Cursor<'a>) -> Option<T>) -> std::result::Result<T, Stop> {
-        match self.cursor.bytes.first() {
-            None | Some(&END_OF_CHUNK) => Err(Stop::EndOfChunk),
-            Some(&END_OF_FILE) => Err(Stop::EndOfFile),
-            Some(_) => self.take_if(|cursor| body(cursor.u8()?, cursor)).ok_or(Stop::Broken),
-        }
-    }
-
     #[inline(always)]
-    fn take_if<T>(&mut self, read: impl FnOnce(&mut Cursor<'a>) -> Option<T>) -> Option<T> {
+    fn next_item<T>(&mut self, body: impl FnOnce(u8, &mut Cursor<'a>) -> Option<T>) -> std::result::Result<T, Stop> {
         let mut cursor = self.cursor;
-        let value = read(&mut cursor)?;
+        let item = match cursor.u8() {
+            None | Some(END_OF_CHUNK) => Err(Stop::EndOfChunk),
+            Some(END_OF_FILE) => Err(Stop::EndOfFile),
+            Some(id) => body(id, &mut cursor).ok_or(Stop::Broken),
+        }?;
         self.cursor = cursor;
-        Some(value)
+        Ok(item)
     }
 }
 

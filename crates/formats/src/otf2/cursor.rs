@@ -2,7 +2,7 @@
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub bytes: &'a [u8],
-    is_big_endian: bool,
+    pub is_big_endian: bool,
 }
 
 const ALL_BITS: u8 = 0xff;

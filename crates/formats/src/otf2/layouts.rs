@@ -71,14 +71,16 @@ macro_rules! layouts {
 
         #[inline]
         pub fn $find(id: u8) -> Option<&'static Layout> {
-            match id {
-                $($name => Some(const { &Layout {
+            static BY_ID: [Option<&Layout>; 256] = {
+                let mut by_id = [None; 256];
+                $(by_id[$name as usize] = Some(const { &Layout {
                     name: stringify!($name),
                     is_bare: !stringify!($($bare)?).is_empty(),
                     fields: &[$($field),*],
-                } }),)*
-                _ => None,
-            }
+                } });)*
+                by_id
+            };
+            BY_ID[usize::from(id)]
         }
     };
 }

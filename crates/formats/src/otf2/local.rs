@@ -92,12 +92,16 @@ impl Segment {
 
     #[inline(always)]
     pub fn corrected(&self, ticks: u64) -> Time {
+        let shifted = ticks.wrapping_add_signed(self.offset);
+        if self.slope.to_bits() == 0 {
+            return Time::from_unsigned(shifted);
+        }
         // Adding this rounds half to even, as the reference library does, and leaves the integer in the low bits.
         // `round_ties_even` would be a function call on baseline x86-64.
         const ROUNDER: f64 = (3u64 << 51) as f64;
         let drift = self.slope * ticks.wrapping_sub(self.origin) as i64 as f64;
         let drift = (drift + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
-        Time::from_unsigned(ticks.wrapping_add(drift).wrapping_add_signed(self.offset))
+        Time::from_unsigned(shifted.wrapping_add(drift))
     }
 }
 

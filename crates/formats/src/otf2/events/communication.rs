@@ -44,9 +44,9 @@ impl<S: Sink> Reader<'_, S> {
                 }
             }
             (MPI_IRECV_REQUEST | NON_BLOCKING_COLLECTIVE_REQUEST, [request, ..]) => {
-                drop(pending.requests.insert(request, now))
+                pending.requests.insert(request, now);
             }
-            (MPI_REQUEST_CANCELLED, [request, ..]) => drop(pending.requests.remove(&request)),
+            (MPI_REQUEST_CANCELLED, [request, ..]) => _ = pending.requests.remove(&request),
             (MPI_RECV | MPI_IRECV, [sender, communicator, tag, bytes, request, _]) => {
                 let posted = if id == MPI_IRECV { pending.requests.remove(&request) } else { None };
                 let channel = self.channel_from(sender, communicator, tag);
@@ -106,19 +106,21 @@ impl<S: Sink> Reader<'_, S> {
         unended.into_values().flatten().for_each(|transfer| self.emit(Event::Transfer(transfer)));
     }
 
+    #[inline]
     fn peer(&mut self, communicator: u64, rank: u64) -> Option<LaneId> {
-        let (communicator, definitions) = (communicator as u32, self.sink.definitions());
-        let find = || self.context.ranks.peers(communicator, definitions.process_of(self.lane), definitions);
-        self.communication.peers.entry(communicator).or_insert_with(find).lane(rank as u32)
+        let (communicator, known) = (communicator as u32, &mut self.communication.peers);
+        if let Some(peers) = known.get(&communicator) {
+            return peers.lane(rank as u32);
+        }
+        let peers = self.context.ranks.peers(communicator, self.process, self.sink.definitions());
+        known.entry(communicator).or_insert(peers).lane(rank as u32)
     }
 
     /// The channel on which this process receives from `rank`. Any of a process's threads may use it.
+    #[inline]
     fn channel_from(&mut self, rank: u64, communicator: u64, tag: u64) -> Channel {
-        let peer = self.peer(communicator, rank);
-        let definitions = self.sink.definitions();
-        let (sender, receiver) =
-            (peer.map(|peer| definitions.process_of(peer)), Some(definitions.process_of(self.lane)));
-        Channel { sender, receiver, communicator: communicator as u32, tag }
+        let sender = self.peer(communicator, rank).map(|peer| self.sink.definitions().process_of(peer));
+        Channel { sender, receiver: Some(self.process), communicator: communicator as u32, tag }
     }
 
     fn receive(&mut self, posted_on: Option<(Channel, Time)>, bytes: u64) {

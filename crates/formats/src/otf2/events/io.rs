@@ -22,9 +22,13 @@ impl<S: Sink> Reader<'_, S> {
                 IoOperation { offset, ..self.operation(IoKind::Seek, handle) }
             }
             (IO_OPERATION_BEGIN, [handle, mode, flags, _, matching, _]) => {
-                return drop(self.io.insert((handle, matching), (self.time, mode, flags)));
+                self.io.insert((handle, matching), (self.time, mode, flags));
+                return;
             }
-            (IO_OPERATION_CANCELLED, [handle, matching, ..]) => return drop(self.io.remove(&(handle, matching))),
+            (IO_OPERATION_CANCELLED, [handle, matching, ..]) => {
+                self.io.remove(&(handle, matching));
+                return;
+            }
             (IO_OPERATION_COMPLETE, [handle, bytes, matching, ..]) => {
                 let begun = self.io.remove(&(handle, matching));
                 let kind =

@@ -4,9 +4,11 @@ mod communication;
 mod io;
 mod samples;
 
+use std::hint::select_unpredictable;
+
 use tracedrop_model::{
     Attribute, AttributeValue, Event, Interval, LaneId, Layer, Marker, NoticeKind, Place, Region, RegionId, Sample,
-    Sink, Time, TrackId,
+    Sink, Step, Time, TrackId,
 };
 use tracedrop_source::Storage;
 
@@ -16,7 +18,7 @@ use super::cursor::Cursor;
 use super::decode::{Decoder, metric_value, numbers};
 use super::layouts::*;
 use super::local::{Local, Segment};
-use crate::id_cache::IdCache;
+use crate::region_cache::RegionCache;
 use crate::{Job, Result, Value};
 
 pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
@@ -46,6 +48,8 @@ struct Reader<'a, S> {
     context: &'a Context,
     local: &'a Local,
     lane: LaneId,
+    /// The main lane of its process.
+    process: LaneId,
     track: TrackId,
     file_name: &'a str,
     offset: u64,
@@ -53,7 +57,7 @@ struct Reader<'a, S> {
     time: Time,
     span: Interval,
     /// By local id.
-    regions: IdCache<RegionId>,
+    regions: RegionCache,
     counts: [u64; 256],
     communication: communication::Pending<'a>,
     io: io::Pending,
@@ -65,6 +69,7 @@ impl<'a, S: Sink> Reader<'a, S> {
         let layer = sink.definitions().layers.intern(Layer::calls());
         Reader {
             track: sink.track(lane, layer),
+            process: sink.definitions().process_of(lane),
             sink,
             context,
             local,
@@ -74,7 +79,7 @@ impl<'a, S: Sink> Reader<'a, S> {
             clock: local.clock.segment(0),
             time: Time(0),
             span: Interval::NOTHING,
-            regions: IdCache::new(),
+            regions: RegionCache::new(),
             counts: [0; 256],
             communication: communication::Pending::default(),
             io: io::Pending::default(),
@@ -85,7 +90,7 @@ impl<'a, S: Sink> Reader<'a, S> {
     fn read(&mut self, chunk: &mut Chunk) -> Stop {
         let mut attributes = None;
         loop {
-            if attributes.is_none() {
+            if attributes.is_none() && chunk.is_little_endian() {
                 self.read_plain_calls(chunk);
             }
             self.offset = chunk.offset();
@@ -105,26 +110,22 @@ impl<'a, S: Sink> Reader<'a, S> {
     /// Nearly all items are a time, or an enter or leave of a region that was seen before. This takes those.
     #[inline(never)]
     fn read_plain_calls(&mut self, from: &mut Chunk) {
-        let mut chunk = *from;
-        loop {
-            if let Some(ticks) = chunk.time() {
-                self.set_time(ticks);
+        let (mut chunk, mut time, mut span, mut steps, mut enters) = (*from, self.time, self.span, 0, 0);
+        let (clock, regions) = (self.clock, &self.regions);
+        self.sink.steps(self.track, || {
+            if let Some(ticks) = chunk.time_if(|ticks| clock.holds(ticks)) {
+                time = clock.corrected(ticks);
             }
-            let mut after = chunk;
-            let Some((id, region)) = after.enter_or_leave() else { break };
-            let Some(region) = self.regions.get(region) else { break };
-            chunk = after;
-            self.count(id);
-            if id == ENTER {
-                self.sink.enter(self.track, self.time, region);
-            } else {
-                self.sink.leave(self.track, self.time, region);
-            }
-        }
-        *from = chunk;
+            let (is_enter, region) = chunk.enter_or_leave(|id| regions.get(id))?;
+            span.include(Interval::at(time));
+            (steps, enters) = (steps + 1, enters + u64::from(is_enter));
+            Some(Step { time, entered: select_unpredictable(is_enter, Some(region), None), left: Some(region) })
+        });
+        (*from, self.time, self.span) = (chunk, time, span);
+        self.counts[usize::from(ENTER)] += enters;
+        self.counts[usize::from(LEAVE)] += steps - enters;
     }
 
-    #[inline(always)]
     fn set_time(&mut self, ticks: u64) {
         if !self.clock.holds(ticks) {
             self.clock = self.local.clock.segment(ticks);
@@ -144,13 +145,14 @@ impl<'a, S: Sink> Reader<'a, S> {
             self.notice(NoticeKind::UnknownRecord);
             return Some(());
         };
-        let local_id = { body }.c32();
+        let mut whole_body = body;
         let numbers = numbers(layout.fields, &mut body, self.local)?;
         self.count(id);
         let region = match id {
             ENTER | LEAVE => {
-                let region = self.regions.get(local_id?).unwrap_or_else(|| self.region(numbers[0] as u32));
-                Some(self.regions.insert(local_id?, region))
+                let local_id = whole_body.c32()?;
+                let region = self.regions.get(local_id).unwrap_or_else(|| self.region(numbers[0] as u32));
+                Some(self.regions.insert(local_id, region))
             }
             CALLING_CONTEXT_ENTER | CALLING_CONTEXT_LEAVE => Some(self.region_of_context(numbers[0] as u32)),
             _ => None,
@@ -238,7 +240,7 @@ impl<'a, S: Sink> Reader<'a, S> {
         self.emit(Event::Marker(Marker { time: self.time, name, text: None }));
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, event: Event) {
         self.sink.event(self.lane, event);
     }
