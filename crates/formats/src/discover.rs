@@ -7,8 +7,11 @@ use tracedrop_source::{Archive, Codec, Entry, FileSet, Storage};
 use crate::{Error, FORMATS, Format, Plan, Result};
 
 const ARCHIVE_DEPTH_LIMIT: usize = 3;
+const TAR_HEADER_BYTES: usize = 512;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const FONT_MAGICS: [&[u8]; 2] = [b"OTTO", b"\x00\x01\x00\x00"];
+const FOREIGN_PACKINGS: [(&[u8], &str); 4] =
+    [(b"BZh", "bzip2"), (b"\xfd7zXZ\0", "xz"), (b"\x28\xb5\x2f\xfd", "zstd"), (b"7z\xbc\xaf", "7-Zip")];
 
 /// A trace among the given files.
 pub struct Found {
@@ -103,6 +106,11 @@ impl<'a> Search<'a> {
         if head.starts_with(GZIP_MAGIC) {
             entry = entry.decoded_by(Codec::Gzip);
             head = entry.head(self.storage)?;
+            // An archive shows what it is only some way in.
+            if head.len() < TAR_HEADER_BYTES && !entry.is_intact(self.storage)? {
+                self.unrelated.push(cut_archive(entry.name()));
+                return Ok(None);
+            }
         }
         if let Some(archive) = Archive::recognise(&head) {
             return self.unpack(archive, &entry, depth + 1).map(|()| None);
@@ -118,7 +126,13 @@ impl<'a> Search<'a> {
             [] if is_named_like_main(&entry) => return Err(Error::EmptyFile(name)),
             [] => self.unrelated.push(Error::EmptyFile(name)),
             _ if FONT_MAGICS.iter().any(|magic| head.starts_with(magic)) => self.unrelated.push(Error::Font(name)),
-            _ => self.unrelated.push(Error::UnknownFormat(name)),
+            _ => self.unrelated.push(match FOREIGN_PACKINGS.iter().find(|(magic, _)| head.starts_with(magic)) {
+                Some((_, packer)) => {
+                    let reason = format!("it is packed with {packer}; unpack it and open the folder");
+                    Error::Unsupported { path: name, reason }
+                }
+                None => Error::UnknownFormat(name),
+            }),
         }
         Ok(None)
     }

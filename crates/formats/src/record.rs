@@ -35,6 +35,17 @@ impl Value {
         }
     }
 
+    /// Not a number, unless it is one.
+    #[inline]
+    pub(crate) fn to_float(&self) -> f64 {
+        match *self {
+            Value::Unsigned(number) => number as f64,
+            Value::Signed(number) => number as f64,
+            Value::Float(number) => number,
+            _ => f64::NAN,
+        }
+    }
+
     pub(crate) fn number(&self) -> Option<u64> {
         match *self {
             Value::Unsigned(number) | Value::Named(number, _) => Some(number),
@@ -55,6 +66,15 @@ impl Fields {
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+
+    /// Replaces the number in the field `name`, if there is one, by what `meaning` makes of it.
+    pub(crate) fn interpret(&mut self, name: &str, meaning: impl Fn(u64) -> Value) {
+        for (_, value) in self.0.iter_mut().filter(|(own, _)| own == name) {
+            if let Some(number) = value.number() {
+                *value = meaning(number);
+            }
+        }
     }
 
     pub(crate) fn number(&self, name: &str) -> Option<u64> {

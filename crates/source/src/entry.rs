@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Input, Result, SourceId, Storage};
+use crate::{Ending, Error, Input, Result, SourceId, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Codec {
@@ -63,6 +63,11 @@ impl Entry {
     /// Opens the content at `position`, which for a compressed file means decoding all that comes before.
     pub fn open_at(&self, storage: &dyn Storage, position: u64) -> Result<Input> {
         Input::open(self, storage, position).map_err(|cause| Error::Read { path: self.path.clone(), cause })
+    }
+
+    /// Whether all of the content can be decoded.
+    pub fn is_intact(&self, storage: &dyn Storage) -> Result<bool> {
+        Ok(self.open_at(storage, u64::MAX)?.ending() == Ending::Whole)
     }
 
     /// The first bytes of the content, by which formats are recognised.

@@ -8,6 +8,8 @@ use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use crate::{Codec, Entry, Error, Result, Storage};
 
 const COMPRESSED_BUFFER_BYTES: u64 = 64 << 10;
+/// The bytes that zlib ends a flush with.
+const FLUSH_MARK: u32 = 0x0000_ffff;
 
 /// How the content of a file came to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +99,7 @@ impl Read for Input {
 }
 
 fn decode(inner: Box<dyn Read>, codec: Codec, buffer_bytes: usize) -> Box<dyn Read> {
-    let inner = BufReader::with_capacity(buffer_bytes, inner);
+    let inner = BufReader::with_capacity(buffer_bytes, Tail { inner, last_bytes: FLUSH_MARK });
     match codec {
         Codec::Gzip => Box::new(MultiGzDecoder::new(inner)),
         Codec::OpenEndedZlib => Box::new(OpenEnded(ZlibDecoder::new(inner))),
@@ -117,11 +119,29 @@ impl<R: Read> Read for Counted<R> {
     }
 }
 
-struct OpenEnded<R>(R);
+/// Remembers the last four bytes that were read.
+struct Tail<R> {
+    inner: R,
+    last_bytes: u32,
+}
+
+impl<R: Read> Read for Tail<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.inner.read(buffer)?;
+        let last = buffer[len.saturating_sub(4)..len].iter();
+        self.last_bytes = last.fold(self.last_bytes, |bytes, &byte| bytes << 8 | u32::from(byte));
+        Ok(len)
+    }
+}
+
+struct OpenEnded<R>(ZlibDecoder<BufReader<Tail<R>>>);
 
 impl<R: Read> Read for OpenEnded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).or_else(|error| if error.kind() == ErrorKind::UnexpectedEof { Ok(0) } else { Err(error) })
+        self.0.read(buffer).or_else(|error| {
+            let ends_at_flush = self.0.get_ref().get_ref().last_bytes == FLUSH_MARK;
+            if error.kind() == ErrorKind::UnexpectedEof && ends_at_flush { Ok(0) } else { Err(error) }
+        })
     }
 }
 

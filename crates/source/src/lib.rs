@@ -19,9 +19,9 @@ pub use storage::{Memory, ReadSeek, SourceId, Storage};
 pub enum Error {
     #[error("Cannot read {path}: {cause}.")]
     Read { path: String, cause: std::io::Error },
-    #[error("Cannot unpack {path}: {cause}. Unpack it yourself and open the folder.")]
+    #[error("Cannot unpack {path}: {cause}. Copy it again, or unpack it yourself and open the folder.")]
     Unpack { path: String, cause: String },
-    #[error("{path} has a line longer than {limit_mib} MiB, so it is damaged or no trace file.")]
+    #[error("{path} has a line longer than {limit_mib} MiB, so it is damaged or no trace file. Copy the trace again.")]
     LineTooLong { path: String, limit_mib: usize },
 }
 

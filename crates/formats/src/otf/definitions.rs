@@ -74,6 +74,16 @@ pub fn plain_lane(process: u32) -> Lane {
     Lane { key: process.to_string(), name: format!("process {process}"), path: Vec::new(), main_lane: None }
 }
 
+/// What the bits of a sample mean for a counter with these properties.
+pub fn counter_value(properties: u32, bits: u64) -> Value {
+    match properties & 0x1e0 {
+        0x20 | 0x60 | 0xa0 => Value::Signed(bits as i64),
+        0x100 => Value::Float(f32::from_bits(bits as u32).into()),
+        0x120 => Value::Float(f64::from_bits(bits)),
+        _ => Value::Unsigned(bits),
+    }
+}
+
 /// The definition records of all files, with their streams. They refer to each other in any order.
 struct Records(Vec<(Kind, u32, Fields)>);
 

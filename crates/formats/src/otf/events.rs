@@ -10,7 +10,7 @@ use tracedrop_model::{
 };
 use tracedrop_source::{Lines, Storage};
 
-use super::definitions::{Names, plain_lane};
+use super::definitions::{Names, counter_value, plain_lane};
 use super::hex::{ProcessLine, hex_line};
 use super::layouts::{KIND_NAMES, Kind};
 use super::syntax::{Line, Parsed, add_key_value, parse, take_line};
@@ -35,6 +35,9 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         reader.counts[Kind::UnknownRecord as usize] += 1;
         fault = fault.or(Some(NoticeKind::CutShort));
     }
+    let is_needed =
+        matches!((reader.part.kind, reader.part.stream), (FileKind::Events, _) | (FileKind::Definitions, 0));
+    fault = fault.or((is_needed && reader.line == 0).then_some(NoticeKind::CutShort));
     reader.line += 1;
     fault.into_iter().for_each(|fault| reader.notice(fault));
     reader.finish();
@@ -316,12 +319,7 @@ impl<'a, S: Sink> Reader<'a, S> {
             let (name, mode) = (format!("counter {counter}"), CounterMode::LevelUntilNext);
             (self.sink.definitions().counters.intern(Counter { name, unit: String::new(), mode }), 0)
         });
-        let value = match properties & 0x1e0 {
-            0x20 | 0x60 | 0xa0 => bits as i64 as f64,
-            0x100 => f32::from_bits(bits as u32).into(),
-            0x120 => f64::from_bits(bits),
-            _ => bits as f64,
-        };
+        let value = counter_value(properties, bits).to_float();
         self.sink.event(lane, Event::Sample(counter, Sample { time: self.time, value }));
     }
 

@@ -13,11 +13,12 @@ const BY_PRODUCTS: [&str; 2] = [".thumb", ".prof.txt"];
 pub fn is_master(entry: &Entry, head: &[u8], files: &FileSet) -> bool {
     let text = String::from_utf8_lossy(head);
     let first = text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default();
+    let has = |stream, kind| find(files, entry.stem(), stream, kind).is_some();
     if entry.ending() == "otf" {
-        return parse_stream(first).is_some() || first.starts_with('i') && first.matches(':').count() == 2;
+        let is_packed = first.starts_with('i') && first.matches(':').count() == 2;
+        return parse_stream(first).is_some() || is_packed || !head.is_empty() && has(0, FileKind::Definitions);
     }
     // A line such as `12:30` can open any text file, and Vampir's preview `NAME.thumb` opens with one.
-    let has = |stream, kind| find(files, entry.stem(), stream, kind).is_some();
     parse_stream(first).is_some_and(|stream| has(stream.id, FileKind::Events) && has(0, FileKind::Definitions))
         && entry.ending() != "thumb"
         && files.find(&format!("{}.otf", entry.stem())).is_none()
@@ -68,6 +69,12 @@ pub fn plan(master: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Pl
 
     let defining = found.iter().filter(|(part, ..)| !part.kind.has_context_lines());
     let (definitions, names) = definitions::read(defining.map(|(part, _, entry)| (*part, entry)), &streams, storage)?;
+    // Files of unlisted streams can be left from a larger run, but then their processes are not defined.
+    let listed = streams.iter().map(|stream| stream.processes.len()).sum::<usize>();
+    let next_stream = streams.last().map_or(1, |stream| stream.id.wrapping_add(1));
+    if listed < definitions.lanes.len() && find(files, stem, next_stream, needed).is_some() {
+        notices.add(NoticeKind::CutShort, || Place(master.name().to_owned()));
+    }
     let jobs = found.iter().enumerate().map(|(index, (part, stream, entry))| {
         let processes = stream.processes.iter().filter(|_| part.kind.has_context_lines());
         Job { files: vec![entry.clone()], lanes: processes.filter_map(|&id| names.lane(id)).collect(), part: index }
@@ -98,6 +105,9 @@ fn read_master(master: &Entry, storage: &dyn Storage, notices: &mut Notices) -> 
     streams.retain(|stream| stream.id != 0);
     streams.sort_by_key(|stream| stream.id);
     streams.dedup_by_key(|stream| stream.id);
+    if streams.is_empty() {
+        return Err(Error::Damaged { path: master.name().to_owned(), fault: "it lists no stream of events" });
+    }
     Ok(streams)
 }
 

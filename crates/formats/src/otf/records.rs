@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use tracedrop_model::{Definitions, Time};
 use tracedrop_source::Lines;
 
+use super::Context;
+use super::definitions::{Names, counter_value};
 use super::layouts::Kind;
 use super::syntax::{Line, add_key_value, parse, take_line};
-use super::{Context, definitions::Names};
 use crate::plan::Reading;
 use crate::{Fields, Header, Record, Result, Value};
 
@@ -83,6 +84,9 @@ impl Namer<'_> {
                     let meaning = value.number().and_then(|id| Some((id, self.name(layout.kind, &name, id as u32)?)));
                     (name, meaning.map_or(value, |(id, meaning)| Value::Named(id, meaning.to_owned())))
                 }));
+                if let Some(&(_, properties)) = self.names.counters.get(self.stream, fields.id("counter")) {
+                    fields.interpret("value", |bits| counter_value(properties, bits));
+                }
             }
             Line::Unknown(text) => fields.push("text", Value::Text(String::from_utf8_lossy(text).into_owned())),
             _ => {}

@@ -32,7 +32,7 @@ pub fn read(entry: &Entry, storage: &dyn Storage) -> Result<Anchor> {
 }
 
 fn parse(mut cursor: Cursor) -> Option<std::result::Result<Anchor, &'static str>> {
-    cursor.text()?;
+    cursor.bytes = cursor.bytes.strip_prefix(SIGNATURE)?;
     let (layout, trace_format) = (cursor.u8().filter(|&layout| layout > 0)?, cursor.u8()?);
     let version = format!("{}.{}.{}", cursor.u8()?, cursor.u8()?, cursor.u8()?);
     let mut chunk_bytes = || cursor.u64().filter(|bytes| CHUNK_BYTES.contains(bytes)).map(|bytes| bytes as usize);

@@ -12,6 +12,12 @@ use crate::{Error, Job, Plan, Result};
 /// A header and the end marks, with no record between them.
 const EMPTY_FILE_BYTES: u64 = 20;
 
+/// An anchor whose first bytes are damaged is still known by its name and its sibling.
+pub fn is_main(entry: &Entry, head: &[u8], files: &FileSet) -> bool {
+    let has_sibling = || files.find(&format!("{}.def", entry.stem())).is_some();
+    anchor::is_anchor(head) || entry.ending() == "otf2" && !head.is_empty() && has_sibling()
+}
+
 pub fn parts<'a>(anchor: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
     let stem = anchor.stem();
     let siblings = ["def", "marker"].into_iter().filter_map(|ending| files.find(&format!("{stem}.{ending}")));

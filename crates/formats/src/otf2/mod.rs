@@ -26,7 +26,7 @@ pub(crate) const FORMAT: Format = Format {
     key: "otf2",
     label: "OTF2",
     main_endings: &["otf2"],
-    is_main: |_, head, _| anchor::is_anchor(head),
+    is_main: files::is_main,
     parts: files::parts,
     explain_stray: files::explain_stray,
     plan: files::plan,

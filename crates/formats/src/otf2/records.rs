@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use tracedrop_model::Time;
+use tracedrop_model::{Definitions, LaneId, Time};
 
 use super::Context;
 use super::chunks::{Chunk, Chunks, Item, Stop};
@@ -10,6 +10,7 @@ use super::cursor::Cursor;
 use super::decode::Decoder;
 use super::layouts::{Layout, MAPPING_TABLE, Table, UNKNOWN, definition_layout, event_layout, local_layout};
 use super::local::{Local, mapping_entries};
+use super::ranks::Ranks;
 use crate::plan::Reading;
 use crate::{Bookmark, Fields, Header, Record, Result, Value};
 
@@ -60,7 +61,10 @@ pub async fn read_records(context: &Context, reading: Reading<'_>) -> Result<Con
                 let kind = raw.layout.map_or(UNKNOWN, |layout| layout.name);
                 let header = Header { kind, lane, time: (content == Content::Events).then_some(time) };
                 if chunk.offset() > start && visitor.wants(&header) {
-                    let record = Record { header, file: file.name(), fields: fields(raw, content, &decoder) };
+                    let mut record = Record { header, file: file.name(), fields: fields(raw, content, &decoder) };
+                    if let (Content::Events, Some(lane)) = (content, lane) {
+                        name_peer(&mut record.fields, lane, &context.ranks, definitions);
+                    }
                     flow =
                         visitor.take(record, Bookmark { file: index, offset: chunk.offset(), ..Bookmark::default() });
                 }
@@ -74,6 +78,17 @@ pub async fn read_records(context: &Context, reading: Reading<'_>) -> Result<Con
         }
     }
     Ok(ControlFlow::Continue(()))
+}
+
+/// Puts the name of its lane beside the rank that an event of `lane` mentions.
+fn name_peer(fields: &mut Fields, lane: LaneId, ranks: &Ranks, definitions: &Definitions) {
+    let communicator = ranks.windows.get(&fields.id("win")).copied().unwrap_or(fields.id("comm"));
+    for field in ["receiver", "sender", "root", "remote"] {
+        fields.interpret(field, |rank| {
+            let peer = ranks.peers(communicator, definitions.process_of(lane), definitions).lane(rank as u32);
+            Value::named(rank, peer.map(|peer| definitions.lanes[peer].name.as_str()))
+        });
+    }
 }
 
 fn next_raw<'a>(

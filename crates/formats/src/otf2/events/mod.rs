@@ -19,7 +19,7 @@ use super::decode::{Decoder, metric_value, numbers};
 use super::layouts::*;
 use super::local::{Local, Segment};
 use crate::region_cache::RegionCache;
-use crate::{Job, Result, Value};
+use crate::{Job, Result};
 
 pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
     let (Some(lane), Some(file)) = (context.parts[job.part], job.files.last()) else {
@@ -212,11 +212,7 @@ impl<'a, S: Sink> Reader<'a, S> {
     fn metric(&mut self, metric: u32, mut body: Cursor) -> Option<()> {
         let members = self.context.names.metrics.get(&metric).map_or(&[][..], Vec::as_slice);
         for index in 0..usize::from(body.u8()?) {
-            let value = match metric_value(&mut body)? {
-                Value::Signed(value) => value as f64,
-                Value::Float(value) => value,
-                unsigned => unsigned.number()? as f64,
-            };
+            let value = metric_value(&mut body)?.to_float();
             let (counter, factor) = (*members.get(index)?)?;
             self.emit(Event::Sample(counter, Sample { time: self.time, value: value * factor }));
         }
