@@ -17,6 +17,13 @@ pub trait Outlet {
     async fn deliver(&mut self, batch: Batch);
 }
 
+/// Keeps the batches for a caller that stores them itself.
+impl Outlet for &mut Vec<Batch> {
+    async fn deliver(&mut self, batch: Batch) {
+        self.push(batch);
+    }
+}
+
 /// The sink of one loader, which reads one job after another.
 pub struct Ingest<O> {
     outlet: O,

@@ -28,7 +28,7 @@ pub fn parts<'a>(master: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
     let stem = master.stem();
     let siblings = files.under(&format!("{stem}.")).iter();
     let is_by_product = |entry: &Entry| BY_PRODUCTS.contains(&&entry.path[stem.len()..]);
-    siblings.filter(|entry| is_by_product(entry) || stem_of_part(entry).is_some_and(|own| own == stem)).collect()
+    siblings.filter(|entry| is_by_product(entry) || split_part(entry).is_some_and(|(own, _)| own == stem)).collect()
 }
 
 pub fn explain_stray(entry: &Entry, _head: &[u8]) -> Option<Error> {
@@ -37,7 +37,7 @@ pub fn explain_stray(entry: &Entry, _head: &[u8]) -> Option<Error> {
         let reason = format!("this VampirTrace run was never unified; run `vtunify {}` first", name_of(entry.stem()));
         return Some(Error::Unsupported { path: entry.name().to_owned(), reason });
     }
-    let missing = format!("{}.otf", name_of(stem_of_part(entry)?));
+    let missing = format!("{}.otf", name_of(split_part(entry)?.0));
     Some(Error::MissingPart { given: entry.name().to_owned(), format: FORMAT.label, missing })
 }
 
@@ -71,8 +71,9 @@ pub fn plan(master: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Pl
     let (definitions, names) = definitions::read(defining.map(|(part, _, entry)| (*part, entry)), &streams, storage)?;
     // Files of unlisted streams can be left from a larger run, but then their processes are not defined.
     let listed = streams.iter().map(|stream| stream.processes.len()).sum::<usize>();
-    let next_stream = streams.last().map_or(1, |stream| stream.id.wrapping_add(1));
-    if listed < definitions.lanes.len() && find(files, stem, next_stream, needed).is_some() {
+    let count_files =
+        |kind| parts(master, files).iter().filter(|entry| split_part(entry).is_some_and(|part| part.1 == kind)).count();
+    if listed < definitions.lanes.len() && count_files(needed) > streams.len() {
         notices.add(NoticeKind::CutShort, || Place(master.name().to_owned()));
     }
     let jobs = found.iter().enumerate().map(|(index, (part, stream, entry))| {
@@ -125,11 +126,11 @@ fn find(files: &FileSet, stem: &str, stream: u32, kind: FileKind) -> Option<Entr
     files.find(&path).cloned().or_else(compressed)
 }
 
-/// `STEM` of a path of the form `STEM.STREAM.KIND` or `STEM.STREAM.KIND.z`.
-fn stem_of_part(entry: &Entry) -> Option<&str> {
+/// The stem and the kind of a path of the form `STEM.STREAM.KIND` or `STEM.STREAM.KIND.z`.
+fn split_part(entry: &Entry) -> Option<(&str, FileKind)> {
     let path = if entry.ending() == "z" { entry.stem() } else { &entry.path };
     let (rest, ending) = path.rsplit_once('.')?;
     let (stem, stream) = rest.rsplit_once('.')?;
-    let is_kind = FileKind::ALL.iter().any(|kind| kind.ending().eq_ignore_ascii_case(ending));
-    (is_kind && u32::from_str_radix(stream, 16).is_ok()).then_some(stem)
+    let kind = FileKind::ALL.into_iter().find(|kind| kind.ending().eq_ignore_ascii_case(ending))?;
+    u32::from_str_radix(stream, 16).is_ok().then_some((stem, kind))
 }

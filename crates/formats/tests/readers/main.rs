@@ -1,0 +1,10 @@
+//! The readers, from a drop of files to the store.
+
+mod archives;
+mod damage;
+mod files;
+mod opened;
+mod otf;
+mod otf2;
+mod otf2_writer;
+mod recognition;
