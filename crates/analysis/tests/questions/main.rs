@@ -1,0 +1,8 @@
+//! The analyses, on stores filled through the sink.
+
+mod call_tree;
+mod find;
+mod messages;
+mod profile;
+mod random;
+mod stores;

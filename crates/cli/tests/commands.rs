@@ -1,0 +1,191 @@
+//! The command line as a user or a script meets it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Two ranks for 4 ms. The first sends to the second, which is still in `main` at the end.
+const RUN: [(&str, &str); 4] = [
+    ("otf", "1:1|2:2"),
+    ("0.def", r#"DTRf4240|DP1NM"rank 0"|DP2NM"rank 1"|DF1G0NM"main"|DF2G0NM"MPI_Send"|DF3G0NM"f(a, b)""#),
+    ("1.events", "0|*1|E1|3e8|E2|S2L400T0C0|7d0|L|fa0|L"),
+    ("2.events", "0|*2|E1|5dc|R1L400T0C0|E3|bb8|L"),
+];
+
+struct Output {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn write_run(folder: &Path, name: &str) {
+    for (ending, lines) in RUN {
+        fs::write(folder.join(format!("{name}.{ending}")), lines.replace('|', "\n") + "\n").unwrap();
+    }
+}
+
+fn run_folder() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    write_run(folder.path(), "run");
+    folder
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")
+}
+
+fn tracedrop(folder: impl AsRef<Path>, arguments: &str) -> Output {
+    let output = cargo_bin_cmd!("tracedrop").current_dir(&folder).args(arguments.split_whitespace()).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Output { status: output.status.code().unwrap(), out, err }
+}
+
+fn printed(folder: impl AsRef<Path>, arguments: &str) -> String {
+    let Output { status, out, err } = tracedrop(folder, arguments);
+    assert_eq!(status, 0, "{arguments}: {err}");
+    out
+}
+
+fn json(folder: impl AsRef<Path>, arguments: &str) -> Value {
+    serde_json::from_str(&printed(folder, &format!("{arguments} --json"))).unwrap()
+}
+
+/// Every figure of `expected` is in `actual`, but for rounding.
+fn assert_holds(actual: &Value, expected: &Value, place: &str) {
+    match (expected, actual.as_f64()) {
+        (Value::Object(fields), _) => {
+            fields.iter().for_each(|(name, field)| assert_holds(&actual[name], field, &format!("{place}/{name}")));
+        }
+        (Value::Number(number), Some(actual)) if number.is_f64() => {
+            assert!((actual - number.as_f64().unwrap()).abs() < 1e-12, "{place}: {actual} is not {number}");
+        }
+        _ => assert_eq!(actual, expected, "{place}"),
+    }
+}
+
+#[test]
+fn summaries_agree_with_the_reference_libraries() {
+    for name in ["otf-every-record", "otf2-every-record"] {
+        let expected: Value =
+            serde_json::from_slice(&fs::read(fixtures().join(name).join("expected.json")).unwrap()).unwrap();
+        let summary = json(fixtures(), &format!("summary {name}"));
+        assert_holds(&summary, &expected, name);
+        assert_eq!(summary["records"], expected["records"]);
+    }
+}
+
+#[test]
+fn any_file_of_a_trace_leads_to_it() {
+    for (folder, file) in [
+        ("otf-every-record", "all.otf"),
+        ("otf-every-record", "all.2.stats"),
+        ("otf2-every-record", "traces.otf2"),
+        ("otf2-every-record", "traces.def"),
+        ("otf2-every-record", "traces/300.evt"),
+    ] {
+        assert_eq!(
+            json(fixtures().join(folder), &format!("summary {file}")),
+            json(fixtures(), &format!("summary {folder}"))
+        );
+    }
+}
+
+#[test]
+fn notices_go_to_standard_error_and_leave_the_status_at_zero() {
+    let Output { status, out, err } = tracedrop(run_folder(), "summary .");
+    assert_eq!((status, out.lines().next()), (0, Some("OTF, 2 lanes, 4.00 ms")));
+    assert!(out.contains("1 message sent (1 KiB), 1 matched") && !out.contains("never left"), "{out}");
+    assert!(err.starts_with("notice: A call was never left") && err.contains("rank 1"), "{err}");
+}
+
+#[test]
+fn a_window_takes_seconds_or_units() {
+    let folder = run_folder();
+    let expected = json!({
+        "duration_s": 0.001,
+        "regions": {
+            "main": {"calls": 0, "inclusive_s": 0.002, "exclusive_s": 0.0005},
+            "MPI_Send": {"calls": 0, "exclusive_s": 0.0005, "category": "mpi"},
+            "f(a, b)": {"calls": 1, "exclusive_s": 0.001},
+        },
+        "messages": {"sent": 0},
+    });
+    for window in ["--from 0.0015 --to 0.0025", "--from 1.5ms --to 2500us"] {
+        assert_holds(&json(&folder, &format!("summary . {window}")), &expected, window);
+    }
+}
+
+#[test]
+fn counts_follow_the_lanes_and_the_window() {
+    let folder = run_folder();
+    assert_holds(&json(&folder, "counts ."), &json!({"records": {"Enter": 4, "DefFunction": 3}, "total": 15}), "all");
+    let of_second_lane = json!({"records": {"Enter": 1, "RecvMsg": 1}, "total": 2});
+    assert_eq!(json(&folder, "counts . --lanes 1 --from 1ms --to 2ms"), of_second_lane);
+}
+
+#[test]
+fn the_dump_gives_one_record_a_line_in_each_form() {
+    let folder = run_folder();
+    let line = printed(&folder, "dump . --kind sendmsg");
+    let words = r#"SendMsg rank 0 1000 process=1 receiver="rank 1"<2> bytes=1024 tag=0 comm=0 scl=0"#;
+    assert!(line.split_whitespace().eq(words.split(' ')), "{line}");
+    let expected = json!({"kind": "RecvMsg", "ticks": 1500, "fields": {"sender": {"id": 1, "name": "rank 0"}}});
+    assert_holds(&json(&folder, "dump . --kind RecvMsg"), &expected, "dump");
+    assert_eq!(printed(&folder, "dump . --json").lines().count(), 15);
+    assert_eq!(printed(&folder, "dump . --csv").lines().count(), 1 + 15);
+}
+
+#[test]
+fn csv_has_a_header_plain_numbers_and_quoted_names() {
+    let folder = run_folder();
+    let profile = printed(&folder, "summary . --csv");
+    assert!(profile.starts_with("name,exclusive_s,") && profile.contains("\n\"f(a, b)\",0.0015,"), "{profile}");
+    assert!(printed(&folder, "counts . --csv").lines().any(|line| line == "Enter,4"));
+}
+
+#[test]
+fn several_traces_in_a_folder_ask_for_a_choice() {
+    let folder = run_folder();
+    write_run(folder.path(), "other");
+    fs::write(folder.path().join("other.2.events"), "0\n*2\nN\n").unwrap();
+    let Output { status, err, .. } = tracedrop(&folder, "summary .");
+    assert!(status == 2 && ["--trace", "run.otf", "other.otf"].iter().all(|part| err.contains(part)), "{err}");
+    let locations = [". --trace other", "other.1.events", "run.1.events"]
+        .map(|path| json(&folder, &format!("summary {path}"))["locations"].clone());
+    assert_eq!(locations, [1, 1, 2]);
+}
+
+#[test]
+fn what_cannot_be_read_ends_with_status_1() {
+    let folder = run_folder();
+    fs::write(folder.path().join("lone.otf"), "1:1\n").unwrap();
+    fs::write(folder.path().join("serif.otf"), "OTTO\0\0").unwrap();
+    fs::write(folder.path().join("notes.txt"), "hello").unwrap();
+    for (arguments, cause) in [
+        ("summary lone.otf", "lone.0.def is missing"),
+        ("counts serif.otf", "OpenType font"),
+        ("dump notes.txt", "no format that tracedrop knows"),
+        ("summary absent", "Cannot read absent"),
+    ] {
+        let Output { status, out, err } = tracedrop(&folder, arguments);
+        assert!(status == 1 && out.is_empty() && err.contains(cause), "{arguments}: {status} {err}");
+    }
+}
+
+#[test]
+fn wrong_usage_ends_with_status_2() {
+    let folder = run_folder();
+    for (arguments, hint) in [
+        ("summary", "<PATH>"),
+        ("summary . --json --csv", "cannot be used with"),
+        ("summary . --from 3parsecs", "1.5ms"),
+        ("summary . --from 2ms --to 1ms", "--to must be later"),
+        ("summary . --from 1min", "past the end"),
+    ] {
+        let Output { status, out, err } = tracedrop(&folder, arguments);
+        assert!(status == 2 && out.is_empty() && err.contains(hint), "{arguments}: {status} {err}");
+    }
+}
