@@ -29,8 +29,7 @@ pub fn span(start: i64, end: i64) -> Interval {
 
 /// The lanes are named `rank 0` and so on.
 pub fn definitions(lanes: usize, regions: impl IntoIterator<Item = impl ToString>) -> Definitions {
-    let mut definitions = Definitions::default();
-    definitions.ticks_per_second = Some(1);
+    let mut definitions = Definitions { ticks_per_second: Some(1), ..Definitions::default() };
     definitions.layers.intern(Layer::calls());
     for name in (0..lanes).map(|index| format!("rank {index}")) {
         definitions.lanes.intern(Lane { key: name.clone(), name, path: Vec::new(), main_lane: None });
