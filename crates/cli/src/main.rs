@@ -23,6 +23,7 @@ fn main() -> ExitCode {
     }
     let message: Vec<_> = error.to_string().lines().map(output::printable).collect();
     eprintln!("tracedrop: {}", message.join("\n"));
-    let names_nothing = matches!(error.downcast_ref(), Some(Unavailable::NoLane { .. } | Unavailable::UnknownName { .. }));
+    let names_nothing =
+        matches!(error.downcast_ref(), Some(Unavailable::NoLane { .. } | Unavailable::UnknownName { .. }));
     ExitCode::from(if names_nothing || error.is::<arguments::WrongUsage>() { 2 } else { 1 })
 }

@@ -74,6 +74,16 @@ pub fn plain_lane(process: u32) -> Lane {
     Lane { key: process.to_string(), name: format!("process {process}"), path: Vec::new(), main_lane: None }
 }
 
+/// What the bits of a sample mean for a counter with these properties.
+pub fn counter_value(properties: u32, bits: u64) -> Value {
+    match properties & 0x1e0 {
+        0x20 | 0x60 | 0xa0 => Value::Signed(bits as i64),
+        0x100 => Value::Float(f32::from_bits(bits as u32).into()),
+        0x120 => Value::Float(f64::from_bits(bits)),
+        _ => Value::Unsigned(bits),
+    }
+}
+
 /// The definition records of all files, with their streams. They refer to each other in any order.
 struct Records(Vec<(Kind, u32, Fields)>);
 
@@ -198,7 +208,13 @@ fn define_functions(records: &Records, definitions: &mut Definitions, names: &mu
         let (name, group) = (fields.text("name"), group_name(stream, fields.id("group")));
         let source = names.sources.get(stream, fields.id("scl")).map(|&text| definitions.texts[text].clone());
         let category = Category::of(group, name);
-        definitions.regions.intern(Region { name: name.to_owned(), group: group.to_owned(), category, source })
+        let region = Region { name: name.to_owned(), group: group.to_owned(), category, source };
+        let id = definitions.regions.intern(region.clone());
+        // VampirTrace always defines a `rewind` of its own, which must not hide the C library's.
+        if definitions.regions[id].category == Category::Tracer {
+            definitions.regions[id] = region;
+        }
+        id
     });
 }
 

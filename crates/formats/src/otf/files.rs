@@ -7,18 +7,28 @@ use super::definitions::{self, Stream};
 use super::{Context, FORMAT, FileKind, Part};
 use crate::{Error, Job, Plan, Result};
 
+/// Files that tools leave beside a trace. They lead to it, but are not read.
+const BY_PRODUCTS: [&str; 2] = [".thumb", ".prof.txt"];
+
 pub fn is_master(entry: &Entry, head: &[u8], files: &FileSet) -> bool {
     let text = String::from_utf8_lossy(head);
     let first = text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default();
-    // A line such as `12:30` can open any text file, so the name or a sibling has to agree.
-    (parse_stream(first).is_some() || first.starts_with('i') && first.matches(':').count() == 2)
-        && (entry.ending() == "otf" || find(files, entry.stem(), 0, FileKind::Definitions).is_some())
+    let has = |stream, kind| find(files, entry.stem(), stream, kind).is_some();
+    if entry.ending() == "otf" {
+        let is_packed = first.starts_with('i') && first.matches(':').count() == 2;
+        return parse_stream(first).is_some() || is_packed || !head.is_empty() && has(0, FileKind::Definitions);
+    }
+    // A line such as `12:30` can open any text file, and Vampir's preview `NAME.thumb` opens with one.
+    parse_stream(first).is_some_and(|stream| has(stream.id, FileKind::Events) && has(0, FileKind::Definitions))
+        && entry.ending() != "thumb"
+        && files.find(&format!("{}.otf", entry.stem())).is_none()
 }
 
 pub fn parts<'a>(master: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
     let stem = master.stem();
     let siblings = files.under(&format!("{stem}.")).iter();
-    siblings.filter(|entry| stem_of_part(entry).is_some_and(|own| own == stem)).collect()
+    let is_by_product = |entry: &Entry| BY_PRODUCTS.contains(&&entry.path[stem.len()..]);
+    siblings.filter(|entry| is_by_product(entry) || split_part(entry).is_some_and(|(own, _)| own == stem)).collect()
 }
 
 pub fn explain_stray(entry: &Entry, _head: &[u8]) -> Option<Error> {
@@ -27,7 +37,7 @@ pub fn explain_stray(entry: &Entry, _head: &[u8]) -> Option<Error> {
         let reason = format!("this VampirTrace run was never unified; run `vtunify {}` first", name_of(entry.stem()));
         return Some(Error::Unsupported { path: entry.name().to_owned(), reason });
     }
-    let missing = format!("{}.otf", name_of(stem_of_part(entry)?));
+    let missing = format!("{}.otf", name_of(split_part(entry)?.0));
     Some(Error::MissingPart { given: entry.name().to_owned(), format: FORMAT.label, missing })
 }
 
@@ -59,6 +69,13 @@ pub fn plan(master: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Pl
 
     let defining = found.iter().filter(|(part, ..)| !part.kind.has_context_lines());
     let (definitions, names) = definitions::read(defining.map(|(part, _, entry)| (*part, entry)), &streams, storage)?;
+    // Files of unlisted streams can be left from a larger run, but then their processes are not defined.
+    let listed = streams.iter().map(|stream| stream.processes.len()).sum::<usize>();
+    let count_files =
+        |kind| parts(master, files).iter().filter(|entry| split_part(entry).is_some_and(|part| part.1 == kind)).count();
+    if listed < definitions.lanes.len() && count_files(needed) > streams.len() {
+        notices.add(NoticeKind::CutShort, || Place(master.name().to_owned()));
+    }
     let jobs = found.iter().enumerate().map(|(index, (part, stream, entry))| {
         let processes = stream.processes.iter().filter(|_| part.kind.has_context_lines());
         Job { files: vec![entry.clone()], lanes: processes.filter_map(|&id| names.lane(id)).collect(), part: index }
@@ -89,6 +106,9 @@ fn read_master(master: &Entry, storage: &dyn Storage, notices: &mut Notices) -> 
     streams.retain(|stream| stream.id != 0);
     streams.sort_by_key(|stream| stream.id);
     streams.dedup_by_key(|stream| stream.id);
+    if streams.is_empty() {
+        return Err(Error::Damaged { path: master.name().to_owned(), fault: "it lists no stream of events" });
+    }
     Ok(streams)
 }
 
@@ -106,11 +126,11 @@ fn find(files: &FileSet, stem: &str, stream: u32, kind: FileKind) -> Option<Entr
     files.find(&path).cloned().or_else(compressed)
 }
 
-/// `STEM` of a path of the form `STEM.STREAM.KIND` or `STEM.STREAM.KIND.z`.
-fn stem_of_part(entry: &Entry) -> Option<&str> {
+/// The stem and the kind of a path of the form `STEM.STREAM.KIND` or `STEM.STREAM.KIND.z`.
+fn split_part(entry: &Entry) -> Option<(&str, FileKind)> {
     let path = if entry.ending() == "z" { entry.stem() } else { &entry.path };
     let (rest, ending) = path.rsplit_once('.')?;
     let (stem, stream) = rest.rsplit_once('.')?;
-    let is_kind = FileKind::ALL.iter().any(|kind| kind.ending().eq_ignore_ascii_case(ending));
-    (is_kind && u32::from_str_radix(stream, 16).is_ok()).then_some(stem)
+    let kind = FileKind::ALL.into_iter().find(|kind| kind.ending().eq_ignore_ascii_case(ending))?;
+    u32::from_str_radix(stream, 16).is_ok().then_some((stem, kind))
 }
