@@ -174,7 +174,10 @@ pub fn use_gestures(node: &NodeRef, purpose: Purpose, visible: Range, scroll: Sc
             "pointermove" => gestures.borrow_mut().go(pointer.pointer_id(), point, width, setting.scroll),
             kind => {
                 let was_click = gestures.borrow_mut().release(pointer.pointer_id());
-                return (was_click && kind == "pointerup").then(|| setting.on_tap.emit(point)).unwrap_or_default();
+                if was_click && kind == "pointerup" {
+                    setting.on_tap.emit(point);
+                }
+                return;
             }
         };
         for action in actions {

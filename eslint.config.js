@@ -1,0 +1,13 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['dist', 'target'] },
+  js.configs.recommended,
+  { files: ['web/**'], languageOptions: { globals: globals.browser } },
+  // These run in Node and send functions to the page.
+  {
+    files: ['tests/**', 'bench/**'],
+    languageOptions: { globals: { ...globals.node, ...globals.browser, tracedrop: 'readonly' } },
+  },
+];
