@@ -44,6 +44,7 @@ export function pageTest(name, body, options = {}) {
   test(name, async () => {
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
     const page = await context.newPage(), errors = [];
+    page.setDefaultTimeout(20_000);
     page.on('pageerror', error => errors.push(error.message));
     try {
       await page.goto(site);
@@ -79,6 +80,11 @@ export const settle = page => page.evaluate(async () => {
     await new Promise(requestAnimationFrame);
   }
 });
+
+export async function show(page, from_s, to_s) {
+  await page.evaluate(range => tracedrop.show(range), { from_s, to_s });
+  await settle(page);
+}
 
 export async function press(page, name) {
   await page.getByRole('button', { name, exact: true }).first().click();
