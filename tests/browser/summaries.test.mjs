@@ -22,10 +22,19 @@ pageTest('the profile follows the range and the lanes, in each grouping', async 
 
 pageTest('the rows on the screen are those of the command line, and sort by any column', async page => {
   await open(page, demo);
-  const profile = cliJson('profile', demo), firstRow = () => rowsOf(page, 'Profile').first().locator('> *').allInnerTexts();
-  assert.deepEqual(await firstRow(), cli('profile', demo).split('\n')[1].trim().split(/ {2,}/));
+  const profile = cliJson('profile', demo), firstRow = () => rowsOf(page, 'Profile').first().locator('> *').allTextContents();
+  const printed = cli('profile', demo).split('\n')[1].trim().split(/ {2,}/);
+  for (const [figures, from, to] of [['Per lane', 8, 12], ['Per call', 4, 8], ['Totals', 1, 5]]) {
+    await press(page, figures);
+    assert.deepEqual(await firstRow(), [printed[0], ...printed.slice(from, to)]);
+  }
   await press(page, 'Calls');
   assert.equal((await firstRow())[4].replace(/\D/g, ''), String(Math.max(...profile.map(row => row.calls))));
+});
+
+pageTest('shares count the time outside calls', async page => {
+  await open(page, writeTrace('sparse', [[['MPI_Send', 0, 100], ['MPI_Recv', 900, 1000]]]));
+  assert.match(await csv(page, 'Time by category'), /^MPI,[\d.]+,0\.2\d*\nOutside calls,[\d.]+,0\.8/m);
 });
 
 pageTest('time by lane', async page => {
@@ -104,7 +113,7 @@ pageTest('pictures save as PNG and SVG', async page => {
 pageTest('names stay text, and mangled ones are shown demangled', async page => {
   const markup = '<img src=x onerror=alert(1)>';
   await open(page, writeTrace('names', [[[markup, 0, 50], ['=1+1', 50, 80], ['_ZN4mesh6refineEi', 80, 100]]]));
-  assert.deepEqual(await rowsOf(page, 'Profile').locator('th').allInnerTexts(), [markup, '=1+1', 'mesh::refine(int)']);
+  assert.deepEqual(await rowsOf(page, 'Profile').locator('th').allTextContents(), [markup, '=1+1', 'mesh::refine(int)']);
   assert.equal(await page.locator('img').count(), 0);
   assert.match(await csv(page, 'Profile'), /^'=1\+1,/m);
   assert.match(String(await saved(page, 'Timeline', 'SVG')), /&lt;img src/);

@@ -1,6 +1,6 @@
 // Moving about in the timeline, and arranging its lanes.
 import assert from 'node:assert/strict';
-import { cliJson, demo, fixture, open, pageTest, press, settle, show, writeTrace } from './support.mjs';
+import { cliJson, demo, fixture, open, pageTest, press, reaches, settle, show, writeTrace } from './support.mjs';
 
 // Three lanes of a millisecond each.
 const simple = () => writeTrace('simple', [1, 2, 3].map(rank =>
@@ -24,6 +24,13 @@ async function pointIn(page, selector, across, down = 10) {
   const { x, y, width } = await page.locator(selector).boundingBox();
   return [x + across * width, y + down];
 }
+
+// The reddish part of the lanes' pixels.
+const paintedMpiShare = page => page.locator('.stage canvas').evaluate(canvas => {
+  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+  const count = holds => data.reduce((sum, red, at) => sum + (at % 4 === 0 && holds(red, data[at + 2])), 0);
+  return count((red, blue) => red > blue + 80) / count((red, blue) => red < 255 || blue < 255);
+});
 
 async function drag(page, selector, from, to) {
   await page.mouse.move(...await pointIn(page, selector, from));
@@ -83,9 +90,15 @@ pageTest('a marked range has a ruler and its own summaries; back and forward und
   assertNear(await visible(page), [720, 880]);
 });
 
+pageTest('start-up can be skipped', async page => {
+  await open(page, writeTrace('start', [[['MPI_Init', 0, 6e5], ['MPI_Finalize', 8e5, 1e6]], [['MPI_Init', 0, 7e5], ['MPI_Finalize', 9e5, 1e6]]]));
+  await press(page, 'Skip start-up');
+  assertNear(await visible(page), [700, 900]);
+});
+
 pageTest('a call has a tooltip and details', async page => {
   await open(page, simple());
-  const point = await pointIn(page, '.stage', 0.3, 60);
+  const point = await pointIn(page, '.stage', 0.3, 120);
   await page.mouse.move(...point);
   await page.locator('#tooltip', { hasText: /solve\s300\sµs from 100\sµs\srank 1/ }).waitFor();
   await page.mouse.click(...point);
@@ -124,10 +137,7 @@ pageTest('a call of 1 ns in an hour is found and zoomed to', async page => {
   await press(page, 'Longest');
   await page.locator('.dock dd', { hasText: /^1(\.0+)?\sns$/ }).waitFor();
   await settle(page);
-  const reddish = await page.locator('.stage canvas').evaluate(canvas => {
-    const { data } = canvas.getContext('2d').getImageData(0, 5, canvas.width, 1);
-    return data.filter((red, at) => at % 4 === 0 && red > data[at + 2] + 80).length / canvas.width;
-  });
+  const reddish = await paintedMpiShare(page);
   assert.ok(Math.abs(reddish - 0.2) < 0.02, `the call takes ${reddish} of the width`);
 });
 
@@ -144,7 +154,7 @@ pageTest('lanes are sorted, pinned, hidden, filtered and expanded', async page =
   await press(page, 'Show 1 hidden');
   await page.getByLabel('Filter lanes').fill('rank 2');
   await press(page, 'Call stack and counters of rank 2');
-  assert.deepEqual(await laneNames(page), ['rank 2', 'Calls']);
+  assert.deepEqual(await laneNames(page), ['rank 2', 'calls']);
 });
 
 pageTest('the lane tree folds, and a counter becomes a heat map', async page => {
@@ -161,9 +171,26 @@ pageTest('with more lanes than pixel rows the whole run is still shown', async p
   const lanes = Array.from({ length: 3000 }, (_, lane) => [[lane < 2250 ? 'solve' : 'MPI_Wait', 0, 1000]]);
   await open(page, writeTrace('crowd', lanes));
   await show(page, 1e-7, 9e-7);
-  const reddish = await page.locator('.stage canvas').evaluate(canvas => {
-    const { data } = canvas.getContext('2d').getImageData(canvas.width - 5, 0, 1, canvas.height);
-    return data.filter((red, at) => at % 4 === 0 && red > data[at + 2] + 80).length / canvas.height;
-  });
+  const reddish = await paintedMpiShare(page);
   assert.ok(Math.abs(reddish - 0.25) < 0.03, `MPI takes ${reddish} of the height`);
+});
+
+pageTest('at every zoom the painted share of a category is its true share', async page => {
+  // A strict period invites aliasing, and MPI's one long call in it would win a vote against the many short ones.
+  const period = start => [['MPI_Wait', start, start + 24], ...[24, 43, 62, 81].map((at, f) => [`f${f}`, start + at, start + at + 19])];
+  const calls = Array.from({ length: 40_000 }, (_, index) => period(100 * index)).flat();
+  for (const trace of [writeTrace('periodic', [calls, calls]), demo]) {
+    await page.reload();
+    await reaches(page, 'empty');
+    await open(page, trace);
+    await page.getByRole('checkbox', { name: 'Messages' }).uncheck();
+    const { duration_s } = await page.evaluate(() => tracedrop.summary());
+    for (const part of [1, 0.3, 0.03, 0.003]) {
+      const window = { from_s: 0.4 * duration_s * (1 - part), to_s: duration_s * (0.4 + 0.6 * part) };
+      await show(page, window.from_s, window.to_s);
+      const { locations, categories } = await page.evaluate(window => tracedrop.summary(window), window);
+      const [painted, truth] = [await paintedMpiShare(page), (categories.mpi ?? 0) / (locations * part * duration_s)];
+      assert.ok(Math.abs(painted - truth) < 0.03, `of ${part} of the run, ${painted} is painted and ${truth} is true`);
+    }
+  }
 });

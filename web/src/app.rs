@@ -29,7 +29,7 @@ pub enum Message {
     Choose(usize),
     Close,
     Act(Action),
-    Return(View),
+    Return(Rc<View>),
     Rested,
     /// The timeline shows this range of this revision.
     Painted(Option<Range>, u32),
@@ -152,7 +152,7 @@ impl App {
             Message::Act(action) => self.act(action),
             Message::Return(view) => {
                 self.opening.history.iter_mut().for_each(History::drop_gesture);
-                self.opening.view = Rc::new(view);
+                self.opening.view = view;
             }
             Message::Rested => self.opening.history.iter_mut().for_each(History::save_gesture),
             Message::Painted(range, revision) => self.opening.painted = Some((range, revision)),

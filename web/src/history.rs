@@ -1,5 +1,7 @@
 //! Back and forward as undo and redo.
 
+use std::rc::Rc;
+
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
@@ -24,12 +26,12 @@ pub struct History {
 
 impl History {
     /// `on_rest` must lead to [`History::save_gesture`].
-    pub fn new(on_return: Callback<View>, on_rest: Callback<()>) -> History {
+    pub fn new(on_return: Callback<Rc<View>>, on_rest: Callback<()>) -> History {
         let mark = js_sys::Math::random().to_bits();
         let _listener = EventListener::new(&window(), "popstate", move |event| {
             let state = event.unchecked_ref::<PopStateEvent>().state().dyn_into::<Uint8Array>();
             let entry = state.ok().and_then(|state| postcard::from_bytes::<(u64, View)>(&state.to_vec()).ok());
-            entry.into_iter().filter(|(own, _)| *own == mark).for_each(|(_, view)| on_return.emit(view));
+            entry.into_iter().filter(|(own, _)| *own == mark).for_each(|(_, view)| on_return.emit(view.into()));
         });
         let history = History { mark, unsaved: None, on_rest, _listener };
         gloo::utils::history().replace_state(&history.entry(&View::default()), "").ok();

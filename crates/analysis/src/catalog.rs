@@ -14,6 +14,8 @@ pub struct Catalog {
     pub stored_bytes: u64,
     /// The depth of the deepest lane in the tree of machines, nodes and processes.
     pub tree_depth: usize,
+    /// In characters.
+    pub longest_lane_name: usize,
     /// The layers that hold calls, and whether each is a default one.
     pub layers: Vec<(String, bool)>,
     /// The counters that have samples.
@@ -38,6 +40,7 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         events: store.events(),
         stored_bytes: (store.pages.len_bytes() + pairs.map_or(0, |pairs| pairs.pages.len_bytes())) as u64,
         tree_depth: definitions.lanes.iter().map(|(_, lane)| lane.path.len()).max().unwrap_or(0),
+        longest_lane_name: definitions.lanes.iter().map(|(_, lane)| lane.name.chars().count()).max().unwrap_or(0),
         layers: layers.map(|(_, layer)| (layer.name.clone(), layer.is_default)).collect(),
         counters: counters.map(|(id, counter)| (id, counter.clone())).collect(),
         has_messages: store.has(SeriesKind::Sends),

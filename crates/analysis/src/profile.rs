@@ -25,6 +25,8 @@ pub struct Profile {
     pub categories: Vec<(Category, f64)>,
     /// The lanes that hold calls, in natural order.
     pub lanes: Vec<LaneTime>,
+    /// Seconds in which those lanes are in no call. A trace of MPI calls alone has all its computation here.
+    pub outside_s: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,8 +62,9 @@ pub struct LaneTime {
 }
 
 impl Profile {
+    /// What shares are taken of.
     pub fn total_s(&self) -> f64 {
-        self.categories.iter().map(|(_, seconds)| seconds).sum()
+        self.outside_s + self.categories.iter().map(|(_, seconds)| seconds).sum::<f64>()
     }
 }
 
@@ -140,6 +143,7 @@ pub async fn profile(selection: &Selection<'_>, grouping: Grouping, pace: &Pace)
     let row_of = row_numbers(definitions, grouping);
     let mut sums = vec![Sums::default(); row_of.iter().max().map_or(0, |last| last + 1)];
     let (mut tally, mut lanes, mut categories) = (Tally::default(), Vec::new(), [0u128; Category::COUNT]);
+    let (span, mut outside) = (u128::from(selection.span().ticks()), 0);
     for (done, &lane) in selection.lanes.iter().enumerate() {
         let Some(totals) = lane_totals(selection, lane, &mut tally) else { continue };
         let mut own = [0u128; Category::COUNT];
@@ -149,6 +153,7 @@ pub async fn profile(selection: &Selection<'_>, grouping: Grouping, pace: &Pace)
         }
         totals.iter().for_each(|(region, _)| sums[row_of[region.index()]].end_lane(lane));
         categories.iter_mut().zip(own).for_each(|(sum, ticks)| *sum += ticks);
+        outside += span.saturating_sub(own.iter().sum());
         let name = selection.lane_name(lane).to_owned();
         lanes.push(LaneTime { lane, name, categories: own.map(|ticks| clock.seconds(ticks)) });
         pace.step(done, selection.lanes.len()).await;
@@ -190,7 +195,8 @@ pub async fn profile(selection: &Selection<'_>, grouping: Grouping, pace: &Pace)
     let used = Category::ALL.into_iter().zip(categories).filter(|&(_, ticks)| ticks > 0);
     let mut categories: Vec<_> = used.map(|(category, ticks)| (category, clock.seconds(ticks))).collect();
     categories.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Profile { grouping, rows, categories, lanes }
+    let outside_s = if selection.has_only_totals { 0.0 } else { clock.seconds(outside) };
+    Profile { grouping, rows, categories, lanes, outside_s }
 }
 
 /// Fills in the inclusive times of groups or categories: the time that any of their regions is on the stack.

@@ -159,6 +159,42 @@ fn several_traces_in_a_folder_ask_for_a_choice() {
 }
 
 #[test]
+fn every_view_is_plotted_in_both_formats() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(fixtures().join("../../demos/stencil.tar.gz"), folder.path().join("run.tgz")).unwrap();
+    for (view, text) in [
+        ("timeline", "rank 15"),
+        ("overview", "Computation"),
+        ("categories", "MPI"),
+        ("profile", "eos_table_lookup"),
+        ("lanes", "rank 9"),
+        ("durations --region eos", "Duration of a call"),
+        ("flame", "time_loop"),
+        ("matrix", "Receiver"),
+        ("sizes", "Size of a message"),
+        ("traffic", "Time of sending"),
+        ("collectives", "560 calls"),
+        ("counts", "MPI_SEND"),
+    ] {
+        let [svg, png] = ["svg", "png"].map(|ending| {
+            printed(&folder, &format!("plot run.tgz --view {view} --force -o view.{ending}"));
+            fs::read(folder.path().join(format!("view.{ending}"))).unwrap()
+        });
+        assert!(String::from_utf8(svg).unwrap().contains(text), "{view}");
+        assert!(png.starts_with(b"\x89PNG"), "{view}");
+    }
+}
+
+#[test]
+fn a_plot_replaces_nothing_unasked() {
+    let folder = run_folder();
+    fs::write(folder.path().join("mine.svg"), "precious").unwrap();
+    let Output { status, err, .. } = tracedrop(&folder, "plot run.otf -o mine.svg");
+    assert!(status == 2 && err.contains("--force"), "{err}");
+    assert_eq!(fs::read_to_string(folder.path().join("mine.svg")).unwrap(), "precious");
+}
+
+#[test]
 fn what_cannot_be_read_ends_with_status_1() {
     let folder = run_folder();
     fs::write(folder.path().join("lone.otf"), "1:1\n").unwrap();

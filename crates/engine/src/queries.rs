@@ -9,12 +9,14 @@ use tracedrop_analysis::collectives::{CollectiveTotals, collectives};
 use tracedrop_analysis::details::{CallDetails, MessageDetails, Point, call_at, call_details, message_details};
 use tracedrop_analysis::durations::{DurationBin, histogram};
 use tracedrop_analysis::find::{self, CallId, FoundCall, Seek, Wanted};
+use tracedrop_analysis::main_phase::main_phase;
 use tracedrop_analysis::marks::Message;
 use tracedrop_analysis::messages::{Messages, messages};
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::{Grouping, Profile, profile, scan_inclusive};
 use tracedrop_analysis::{Result, Scope};
 use tracedrop_model::Pace;
+use tracedrop_render::axis::Range;
 use tracedrop_render::picture::Raster;
 
 use crate::Trace;
@@ -112,6 +114,19 @@ impl Query for CollectivesOf {
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Vec<CollectiveTotals>> {
         collectives(&trace.select(&self.0)?, pace).await
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MainPhase;
+
+impl Query for MainPhase {
+    type Answer = Range;
+
+    async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Range> {
+        let whole = trace.select(&Scope::default())?;
+        let phase = main_phase(&whole, pace).await;
+        Ok(Range::between(whole.clock.seconds_at(phase.start), whole.clock.seconds_at(phase.end)))
     }
 }
 

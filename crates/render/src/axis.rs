@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::Selection;
 
-use crate::picture::{Anchor, Picture, text_width};
+use crate::picture::{Anchor, Picture};
+use crate::text::text_width;
 use crate::{Theme, units};
 
 pub const AXIS_HEIGHT: f32 = 22.0;

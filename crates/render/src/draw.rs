@@ -4,7 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::picture::{Anchor, FONT_SIZE, Form, Picture, Rect};
+use crate::picture::{Anchor, Form, Picture, Rect};
+use crate::text::FONT_SIZE;
 use crate::{Colour, Theme};
 
 /// The SVG backend divides each font size by this.

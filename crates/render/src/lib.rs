@@ -7,9 +7,13 @@ mod highlight;
 pub mod picture;
 pub mod table;
 pub mod tables;
+pub mod text;
 mod theme;
 pub mod timeline;
 pub mod units;
 
 pub use highlight::Highlight;
 pub use theme::{Colour, Theme};
+
+/// The name for time that belongs to no category.
+pub const OUTSIDE_CALLS: &str = "Outside calls";

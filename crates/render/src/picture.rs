@@ -5,11 +5,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::marks::Message;
 
+use crate::text::{FONT_SIZE, shortened};
 use crate::{Colour, Highlight};
-
-pub const FONT_SIZE: f32 = 11.0;
-/// A generous mean, since the font is the reader's.
-pub const CHARACTER_WIDTH: f32 = 6.6;
 
 pub type Point = (f32, f32);
 
@@ -40,6 +37,10 @@ impl Rect {
 
     pub fn middle(self) -> Point {
         (self.left + self.width / 2.0, self.top + self.height / 2.0)
+    }
+
+    pub fn holds_a_label(self) -> bool {
+        self.width >= 3.0 * FONT_SIZE && self.height >= FONT_SIZE - 1.0
     }
 
     pub fn corners(self) -> Vec<Point> {
@@ -166,15 +167,10 @@ impl Picture {
         self.add(Form::Text(text.into(), anchor), vec![at], colour);
     }
 
-    /// Writes as much of `text` as fits into a box of the colour `under`.
-    pub fn label(&mut self, text: &str, rect: Rect, under: Colour) {
-        if rect.width >= 4.0 * CHARACTER_WIDTH && rect.height >= FONT_SIZE - 1.0 {
-            self.text(
-                fitted(text, rect.width - 5.0),
-                (rect.left + 3.0, rect.middle().1),
-                Anchor::Start,
-                under.readable(),
-            );
+    /// Writes as much of a function's name as fits into a box.
+    pub fn label(&mut self, name: &str, rect: Rect, colour: Colour) {
+        if rect.holds_a_label() {
+            self.text(shortened(name, rect.width - 5.0), (rect.left + 3.0, rect.middle().1), Anchor::Start, colour);
         }
     }
 
@@ -209,17 +205,5 @@ impl Picture {
             let place = Rect { left: raster.place.left + left, top: raster.place.top + top, ..raster.place };
             self.raster = Some(Raster { place, ..raster });
         }
-    }
-}
-
-pub fn text_width(text: &str) -> f32 {
-    text.chars().count() as f32 * CHARACTER_WIDTH
-}
-
-pub fn fitted(text: &str, width: f32) -> String {
-    let room = (width / CHARACTER_WIDTH + 0.01) as usize;
-    match text.chars().nth(room) {
-        Some(_) => text.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
-        None => text.to_owned(),
     }
 }

@@ -11,7 +11,7 @@ use tracedrop_analysis::messages::{Measure, Messages, Traffic};
 use tracedrop_analysis::profile::{Grouping, Profile};
 
 use crate::table::{Cell, Column, Table};
-use crate::units;
+use crate::{OUTSIDE_CALLS, units};
 
 pub fn profile(profile: &Profile) -> Table {
     let name = match profile.grouping {
@@ -54,9 +54,10 @@ pub fn profile(profile: &Profile) -> Table {
 }
 
 pub fn categories(profile: &Profile) -> Table {
-    let rows = profile.categories.iter().map(|&(category, seconds)| {
-        [Cell::text(category.label()), Cell::Seconds(seconds), Cell::share(seconds, profile.total_s())]
-    });
+    let outside = (profile.outside_s > 0.0).then_some((OUTSIDE_CALLS, profile.outside_s));
+    let times = profile.categories.iter().map(|&(category, seconds)| (category.label(), seconds)).chain(outside);
+    let rows = times
+        .map(|(name, seconds)| [Cell::text(name), Cell::Seconds(seconds), Cell::share(seconds, profile.total_s())]);
     Table::new([("category", "Category"), ("exclusive_s", "Time"), ("share", "Share")], rows)
 }
 

@@ -71,7 +71,12 @@ impl Theme {
 
     /// Calls that a highlight leaves out.
     pub fn dimmed(self) -> Colour {
-        self.pick(0xe3e7ec, 0x2a3038)
+        self.pick(0xdbe0e6, 0x313842)
+    }
+
+    /// A lane that is in no call.
+    pub fn outside(self) -> Colour {
+        self.pick(0xedf0f4, 0x22282f)
     }
 
     /// Figures that belong to no category.
@@ -89,14 +94,15 @@ impl Theme {
             Category::Posix => self.pick(0x0b5f4a, 0x6fe0b8),
             Category::Gpu => self.pick(0xb2e5d6, 0x1d6e60),
             Category::Runtime => self.pick(0xdc93b8, 0x9c4d7a),
-            Category::Idle => self.pick(0xcdd2d8, 0x3d444d),
+            Category::Idle => self.pick(0xbcc3cc, 0x4b535e),
             Category::Tracer => self.pick(0x6d737b, 0x9298a0),
         }
     }
 
     /// A shade of the category's colour, so that neighbouring functions can be told apart.
     pub fn region(self, region: RegionId, category: Category) -> Colour {
-        let (toward, share) = [(WHITE, 0.0), (WHITE, 0.16), (BLACK, 0.09), (WHITE, 0.08)][region.index() % 4];
+        let (toward, share) =
+            [(WHITE, 0.0), (WHITE, 0.26), (BLACK, 0.16), (WHITE, 0.13), (BLACK, 0.07)][region.index() % 5];
         self.category(category).mixed(toward, share)
     }
 

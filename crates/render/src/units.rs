@@ -72,7 +72,21 @@ pub fn quantity(value: f64) -> String {
 
 /// A counter's value with its unit, which may be empty or begin with `/`.
 pub fn amount(value: f64, unit: &str) -> String {
-    format!("{}{}{unit}", quantity(value), if unit.starts_with(char::is_alphanumeric) { " " } else { "" })
+    match unit {
+        "B" | "Bytes" | "bytes" if value >= 0.0 => bytes(value),
+        "B/s" | "Bytes/s" | "bytes/s" if value >= 0.0 => bandwidth(value),
+        _ => with_unit(quantity(value), unit),
+    }
+}
+
+/// The two ends of a scale, with all their digits if three do not tell them apart.
+pub fn amounts(ends: [f64; 2], unit: &str) -> [String; 2] {
+    let are_close = ends[0] != ends[1] && (ends[1] - ends[0]).abs() < ends[1].abs() / 20.0;
+    ends.map(|value| if are_close { with_unit((value as f32).to_string(), unit) } else { amount(value, unit) })
+}
+
+fn with_unit(number: String, unit: &str) -> String {
+    format!("{number}{}{unit}", if unit.starts_with(char::is_alphanumeric) { " " } else { "" })
 }
 
 /// Reads `0.25`, `1.5ms` or `1.5 ms`.

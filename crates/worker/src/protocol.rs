@@ -112,6 +112,7 @@ requests!(
     DurationsOf,
     MessagesOf,
     CollectivesOf,
+    MainPhase,
     CountCalls,
     FindCalls,
     CallAt,

@@ -14,7 +14,7 @@ use yew::prelude::*;
 use super::{Props, with};
 use crate::engine::use_query;
 use crate::view::Action;
-use crate::widgets::{Figure, SaveCsv, figure_cell, segments, swatch, use_act, use_theme};
+use crate::widgets::{Figure, SaveCsv, figure_cell, row_name, segments, swatch, use_act, use_theme};
 
 const DIRECTIONS: [(Direction, &str); 2] = [(Direction::TopDown, "Top-down"), (Direction::BottomUp, "Bottom-up")];
 /// From the top down, a branch with this share of the time starts unfolded.
@@ -75,10 +75,12 @@ fn Tree(TreeProps { tree, direction, highlight }: &TreeProps) -> Html {
         rows.push(html! {
             <tr class={classes!(is_lit.then_some("highlighted"))}>
                 <th scope="row" title={region.name.clone()} style={format!("padding-left: {}px", 8 * indent.min(16))}>
-                    <button class="twist" aria-label={format!("Branches of {}", region.name)} aria-expanded={is_open.to_string()}
-                        disabled={!tree.has_children(&branch)} onclick={on_toggle} />
-                    {swatch(theme.category(region.category))}
-                    <button aria-pressed={is_lit.to_string()} onclick={on_pick}>{&region.name}</button>
+                    <div class="row-name">
+                        <button class="twist" aria-label={format!("Branches of {}", region.name)}
+                            aria-expanded={is_open.to_string()} disabled={!tree.has_children(&branch)} onclick={on_toggle} />
+                        {swatch(theme.category(region.category))}
+                        <button aria-pressed={is_lit.to_string()} onclick={on_pick}>{row_name(&region.name)}</button>
+                    </div>
                 </th>
                 {for cells.iter().map(figure_cell)}
             </tr>

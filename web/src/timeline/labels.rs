@@ -11,6 +11,8 @@ use crate::widgets::{use_act, when_some};
 
 const READABLE_HEIGHT: f32 = 18.0;
 const TALLEST_LANE: f32 = 120.0;
+/// The name of a tall call stack stays near its top.
+const TALLEST_LABEL: f32 = 88.0;
 
 pub fn resize_lanes(scroll: Scroll, factor: f32) -> Action {
     Action::SizeLanes { least_height: (scroll.lane_height * factor).min(TALLEST_LANE), reveal: None }
@@ -66,7 +68,7 @@ fn label(row: &Row, Props { arrangement, highlight, .. }: &Props, act: &Callback
         },
         RowKind::Group { ref path, lanes, is_folded } => html! {
             <button class="name twist" title={path.join(" / ")} aria-expanded={(!is_folded).to_string()}
-                onclick={on(Action::ToggleGroup(path.clone()))}>{name}<small>{format!(" {lanes}")}</small></button>
+                onclick={on(Action::ToggleGroup(path.clone()))}>{name}<small>{format!(" ({lanes})")}</small></button>
         },
         RowKind::Stack { .. } => html! { <span class="name part" title={name.clone()}>{name}</span> },
         RowKind::Counter { counter, .. } => html! {
@@ -74,6 +76,7 @@ fn label(row: &Row, Props { arrangement, highlight, .. }: &Props, act: &Callback
                 onclick={on(Action::HeatMap(Some(counter)))}>{name}</button>
         },
     };
-    let style = format!("top: {}px; height: {}px; padding-left: {}px", row.top, row.height.min(44.0), 8 * row.indent);
+    let style =
+        format!("top: {}px; height: {}px; padding-left: {}px", row.top, row.height.min(TALLEST_LABEL), 8 * row.indent);
     html! { <li {style}>{content}</li> }
 }

@@ -1,7 +1,7 @@
 use tracedrop_analysis::names::Regions;
 use tracedrop_render::charts::heat_legend;
 use tracedrop_render::timeline::{Frame, poster};
-use tracedrop_render::{Highlight, units};
+use tracedrop_render::{Highlight, OUTSIDE_CALLS, units};
 use yew::prelude::*;
 
 use super::Shown;
@@ -45,6 +45,9 @@ pub fn Legend(Props { shown, highlight }: &Props) -> Html {
             </div>
             {heat}
             {for frame.categories.iter().map(entry)}
+            if frame.has_time_outside_calls {
+                <span class="entry" title="The trace records no call here">{swatch(theme.outside())}{OUTSIDE_CALLS}</span>
+            }
             if *highlight != Highlight::Nothing {
                 <button onclick={act.reform(|_| Action::Highlight(Highlight::Nothing))}>{"Clear highlight"}</button>
             }

@@ -91,7 +91,7 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
         when_some(&act, |event: InputEvent| Some(Action::Scroll { first_row: typed(&event).parse().ok()? }));
 
     html! {
-        <div class="timeline-grid">
+        <div class="timeline-grid" style={format!("--name-length: {}", session.info.catalog.longest_lane_name)}>
             <Overview scope={view.scope(None)} {visible} />
             {drag_mode(&marks_ranges)}
             <div ref={axis} class="axis" title="Drag to mark a range">

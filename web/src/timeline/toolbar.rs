@@ -2,6 +2,7 @@ use std::rc::Rc;
 
 use tracedrop_analysis::catalog::Catalog;
 use tracedrop_analysis::names::Regions;
+use tracedrop_engine::queries::MainPhase;
 use tracedrop_model::Category;
 use tracedrop_render::axis::Range;
 use tracedrop_render::timeline::Folding;
@@ -9,6 +10,7 @@ use tracedrop_render::units;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::engine::use_query;
 use crate::search::Search;
 use crate::view::{Action, View};
 use crate::widgets::{menu, typed, use_act, use_session, when_some};
@@ -22,6 +24,7 @@ pub struct Props {
 pub fn Toolbar(Props { view }: &Props) -> Html {
     let (act, session) = (use_act(), use_session());
     let (catalog, hidden) = (&session.info.catalog, view.lanes.hidden.len());
+    let skip_start_up = use_query(Some(MainPhase)).answer().and_then(|phase| skip_button(**phase, view, catalog, &act));
     let switch = |label: &'static str, is_on: bool, action: Action| {
         html! { <label><input type="checkbox" checked={is_on} onchange={act.reform(move |_| action.clone())} />{label}</label> }
     };
@@ -32,6 +35,7 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
             <span class="spacer" />
             {range_inputs(view.visible(catalog), &act)}
             <button disabled={view.range.is_none()} onclick={act.reform(|_| Action::Show(None))}>{"Whole run"}</button>
+            {skip_start_up}
             <span class="break" />
             <input class="lane-filter" type="search" aria-label="Filter lanes" placeholder="Filter lanes" spellcheck="false"
                 title="Positions such as 0-3,8, a piece of a name, or a regular expression" value={view.lanes.pattern.clone()}
@@ -44,6 +48,15 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
             }
         </div>
     }
+}
+
+/// It stands out while most of what is shown is start-up.
+fn skip_button(phase: Range, view: &View, catalog: &Catalog, act: &Callback<Action>) -> Option<Html> {
+    let is_advised = view.range.is_none() && phase.length_s() < catalog.duration_s / 2.0;
+    (phase.length_s() < catalog.duration_s).then(|| html! {
+        <button class={classes!(is_advised.then_some("primary"))} title="Show what lies between MPI_Init and MPI_Finalize"
+            onclick={act.reform(move |_| Action::Show(Some(phase)))}>{"Skip start-up"}</button>
+    })
 }
 
 fn range_inputs(visible: Range, act: &Callback<Action>) -> Html {

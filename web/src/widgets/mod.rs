@@ -15,7 +15,7 @@ pub use figure::Figure;
 pub use save::{SaveCsv, SavePicture};
 pub use size::{Size, use_size};
 pub use splitter::Splitter;
-pub use table::{DataTable, RowLook, figure_cell};
+pub use table::{DataTable, RowLook, figure_cell, row_name};
 use tracedrop_render::Theme;
 use yew::prelude::*;
 

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use tracedrop_render::table::{Cell, Table};
+use tracedrop_render::text::split_namespace;
 use tracedrop_render::{Colour, units};
 use yew::prelude::*;
 
@@ -27,6 +28,9 @@ pub struct Props {
     pub sorted_by: Option<usize>,
     #[prop_or(50)]
     pub first_rows: usize,
+    /// The keys of the columns that are shown beside the first; without them, all. A saved table has all.
+    #[prop_or_default]
+    pub columns: Option<&'static [&'static str]>,
     /// Controls for the caption.
     #[prop_or_default]
     pub children: Html,
@@ -68,7 +72,7 @@ pub fn DataTable(props: &Props) -> Html {
             </div>
             <div class="scroller">
                 <table>
-                    <thead><tr>{for (0..table.columns.len()).map(heading)}</tr></thead>
+                    <thead><tr>{for shown_columns(props).map(heading)}</tr></thead>
                     <tbody>{for rows.iter().take(*shown).map(|&number| row(props, number))}</tbody>
                 </table>
             </div>
@@ -87,20 +91,33 @@ pub fn figure_cell(cell: &Cell) -> Html {
     html! { <td class={classes!(cell.is_text().then_some("text"))} style={bar}>{cell.to_string()}</td> }
 }
 
-fn row(Props { table, looks, on_row, .. }: &Props, number: usize) -> Html {
+/// Where room is short, the namespace gives way first.
+pub fn row_name(name: &str) -> Html {
+    let (namespace, own) = split_namespace(name);
+    html! { <>{(!namespace.is_empty()).then(|| html! { <span class="namespace">{namespace}</span> })}<span>{own}</span></> }
+}
+
+fn shown_columns(Props { table, columns, .. }: &Props) -> impl Iterator<Item = usize> {
+    (0..table.columns.len()).filter(|&at| at == 0 || columns.is_none_or(|keys| keys.contains(&table.columns[at].key)))
+}
+
+fn row(props: &Props, number: usize) -> Html {
+    let Props { table, looks, on_row, .. } = props;
     let (cells, look) = (&table.rows[number], looks.get(number).copied().unwrap_or_default());
     let (name, onclick) = (cells[0].to_string(), on_row.as_ref().map(|on_row| on_row.reform(move |_| number)));
     html! {
         <tr class={classes!(look.is_highlighted.then_some("highlighted"))} {onclick}>
             <th scope="row" title={name.clone()}>
-                {look.colour.map(swatch)}
-                if on_row.is_some() {
-                    <button aria-pressed={look.is_highlighted.to_string()}>{name}</button>
-                } else {
-                    {name}
-                }
+                <div class="row-name">
+                    {look.colour.map(swatch)}
+                    if on_row.is_some() {
+                        <button aria-pressed={look.is_highlighted.to_string()}>{row_name(&name)}</button>
+                    } else {
+                        <span>{row_name(&name)}</span>
+                    }
+                </div>
             </th>
-            {for cells[1..].iter().map(figure_cell)}
+            {for shown_columns(props).skip(1).map(|column| figure_cell(&cells[column]))}
         </tr>
     }
 }

@@ -8,8 +8,9 @@ use tracedrop_analysis::profile::Profile;
 use tracedrop_model::Category;
 
 use super::Style;
-use crate::picture::{Anchor, Picture, Rect, Target, fitted, text_width};
-use crate::{Colour, Highlight, units};
+use crate::picture::{Anchor, Picture, Rect, Target};
+use crate::text::{fitted, text_width};
+use crate::{Colour, Highlight, OUTSIDE_CALLS, units};
 
 const ROW_HEIGHT: f32 = 19.0;
 const MOST_BARS: usize = 40;
@@ -47,31 +48,41 @@ fn bars<'a>(bars: impl Iterator<Item = Bar<'a>>, style: &Style) -> Picture {
 
 fn time_bars<'a>(
     rows: impl Iterator<Item = (Regions, &'a str, Category, f64)>,
-    total_s: f64,
+    profile: &Profile,
     style: &Style,
 ) -> Picture {
+    let total_s = profile.total_s().max(f64::MIN_POSITIVE);
+    let figure = |seconds: f64| format!("{} · {}", units::share(seconds / total_s), units::seconds(seconds));
     let is_highlighted = style.highlight.region_test();
     let bar = |(regions, name, category, seconds)| Bar {
         name,
         value: seconds,
-        figure: format!("{} · {}", units::share(seconds / total_s.max(f64::MIN_POSITIVE)), units::seconds(seconds)),
+        figure: figure(seconds),
         colour: style.theme.category(category),
         is_highlighted: is_highlighted(&regions, name, category),
         target: Some(Target::Highlight(Highlight::Regions(regions))),
     };
-    bars(rows.map(bar), style)
+    let outside = (profile.outside_s > 0.0).then(|| Bar {
+        name: OUTSIDE_CALLS,
+        value: profile.outside_s,
+        figure: figure(profile.outside_s),
+        colour: style.theme.outside(),
+        is_highlighted: false,
+        target: None,
+    });
+    bars(rows.map(bar).take(MOST_BARS - 1).chain(outside), style)
 }
 
 pub fn categories(profile: &Profile, style: &Style) -> Picture {
     let rows =
         profile.categories.iter().map(|&(category, s)| (Regions::Category(category), category.label(), category, s));
-    time_bars(rows, profile.total_s(), style)
+    time_bars(rows, profile, style)
 }
 
 /// Exclusive time.
 pub fn profile(profile: &Profile, style: &Style) -> Picture {
     let rows = profile.rows.iter().map(|row| (row.regions.clone(), row.name.as_str(), row.category, row.exclusive_s));
-    time_bars(rows, profile.total_s(), style)
+    time_bars(rows, profile, style)
 }
 
 pub fn collectives(operations: &[CollectiveTotals], style: &Style) -> Picture {

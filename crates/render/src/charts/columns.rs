@@ -6,7 +6,8 @@ use tracedrop_model::Category;
 
 use super::{Style, measure_text, traffic_tooltip};
 use crate::axis::{Range, round_step};
-use crate::picture::{Anchor, Picture, Rect, Target, text_width};
+use crate::picture::{Anchor, Picture, Rect, Target};
+use crate::text::text_width;
 use crate::{Colour, units};
 
 const HEIGHT: f32 = 156.0;

@@ -26,7 +26,7 @@ pub fn flame(tree: &CallTree, direction: Direction, style: &Style) -> Picture {
             let (regions, colour) = (Regions::One(region.id), style.theme.region(region.id, region.category));
             picture.height = picture.height.max(slot.bottom());
             picture.fill(rect, colour);
-            picture.label(&region.name, rect, colour);
+            picture.label(&region.name, rect, colour.readable());
             if is_highlighted(&regions, &region.name, region.category) {
                 picture.outline(rect, style.theme.ink());
             }

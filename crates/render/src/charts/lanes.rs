@@ -5,7 +5,8 @@ use tracedrop_model::Category;
 
 use super::{Style, category_legend};
 use crate::axis::{AXIS_HEIGHT, Range, time_axis};
-use crate::picture::{Anchor, Picture, Rect, Target, fitted, text_width};
+use crate::picture::{Anchor, Picture, Rect, Target};
+use crate::text::{fitted, text_width};
 use crate::{Highlight, units};
 
 /// With more lanes than this, a bar is the mean of some neighbours.
@@ -38,8 +39,7 @@ pub fn lanes(profile: &Profile, style: &Style) -> Picture {
         {
             let width = room * (seconds / longest_s) as f32;
             picture.fill(Rect::new(x, row.top + 1.0, width, pitch - 2.0), theme.category(category));
-            let (time, share) = (units::seconds(seconds), units::share(seconds / total_s(group)));
-            tooltip += &format!("\n{}: {time} ({share})", category.label());
+            tooltip += &format!("\n{}: {}", category.label(), units::seconds(seconds));
             x += width;
         }
         if group.iter().any(|lane| style.highlight.has_lane(lane.lane)) {

@@ -1,7 +1,8 @@
 use tracedrop_model::Category;
 
 use crate::Theme;
-use crate::picture::{Anchor, Picture, Rect, text_width};
+use crate::picture::{Anchor, Picture, Rect};
+use crate::text::text_width;
 
 pub(crate) const LEGEND_HEIGHT: f32 = 20.0;
 

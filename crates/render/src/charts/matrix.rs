@@ -5,7 +5,8 @@ use tracedrop_analysis::messages::{Measure, Messages, Party};
 use super::legend::LEGEND_HEIGHT;
 use super::{Style, heat_legend, measure_name, measure_text, traffic_tooltip};
 use crate::Highlight;
-use crate::picture::{Anchor, Picture, Rect, Target, fitted, text_width};
+use crate::picture::{Anchor, Picture, Rect, Target};
+use crate::text::{fitted, text_width};
 
 const LARGEST_CELL: f32 = 56.0;
 const TOP: f32 = 34.0;

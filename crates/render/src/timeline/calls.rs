@@ -8,9 +8,10 @@ use tracedrop_model::{LaneId, RegionId};
 
 use super::layout::{MOST_DEPTHS, Stripe};
 use super::sampling::Moments;
-use super::strip::{DIMMED, MOST_SAMPLES_PER_COLUMN, Paints, Strip};
+use super::strip::{DIMMED, EMPTY, MOST_SAMPLES_PER_COLUMN, Paints, Strip};
 use super::{Painter, Row, RowKind, Shows};
-use crate::picture::{CHARACTER_WIDTH, FONT_SIZE, Rect};
+use crate::Colour;
+use crate::picture::Rect;
 
 const SAMPLES_PER_FRAME: usize = 700_000;
 const STACK_SAMPLES_PER_COLUMN: usize = 3;
@@ -28,15 +29,17 @@ struct Brush {
 }
 
 impl Painter<'_> {
-    fn brush(&self, per_column: usize) -> Brush {
+    fn brush(&self, per_column: usize, empty: Colour) -> Brush {
         let (definitions, theme, highlight) =
             (&self.selection.store.definitions, self.surface.theme, &self.overlays.highlight);
         let lit = highlight.regions().map(|regions| regions.resolve(definitions));
         Brush {
             moments: Moments::new(self.selection.clock, self.frame.range, self.raster.width, per_column),
             strip: Strip::new(self.raster.width, per_column),
-            paints: Paints::new(definitions, lit.as_ref(), theme),
-            dimmed: highlight.is_of_lanes().then(|| Paints::new(definitions, Some(&RegionSet::default()), theme)),
+            paints: Paints::new(definitions, lit.as_ref(), theme, empty),
+            dimmed: highlight
+                .is_of_lanes()
+                .then(|| Paints::new(definitions, Some(&RegionSet::default()), theme, empty)),
             names: BTreeMap::new(),
         }
     }
@@ -44,8 +47,8 @@ impl Painter<'_> {
     pub(super) fn paint_lanes(&mut self, stripes: &[Stripe]) {
         let Some(tallest) = stripes.iter().map(|stripe| stripe.rows.len()).max() else { return };
         let affordable = SAMPLES_PER_FRAME / (self.raster.width * stripes.len());
-        let (mut brush, mut samples) =
-            (self.brush(affordable.clamp(1, tallest.min(MOST_SAMPLES_PER_COLUMN))), Vec::new());
+        let per_column = affordable.clamp(1, tallest.min(MOST_SAMPLES_PER_COLUMN));
+        let (mut brush, mut samples) = (self.brush(per_column, self.surface.theme.outside()), Vec::new());
         for Stripe { lane, rows } in stripes {
             let tracks: Vec<_> = self.selection.tracks_of(*lane).take(rows.len()).collect();
             for (part, &(position, track)) in tracks.iter().enumerate() {
@@ -55,6 +58,7 @@ impl Painter<'_> {
                 self.add_band(&(top..bottom), *lane, Shows::Calls { track: position, depth: None });
             }
         }
+        self.frame.has_time_outside_calls = brush.strip.has_used(EMPTY);
         self.frame.categories.extend(brush.strip.used_categories());
     }
 
@@ -64,7 +68,8 @@ impl Painter<'_> {
         };
         let stacks: Vec<_> = rows.iter().filter_map(stack).collect();
         let Some(block_limit) = STACK_BLOCKS_PER_FRAME.checked_div(stacks.len()) else { return };
-        let (mut brush, store) = (self.brush(STACK_SAMPLES_PER_COLUMN), self.selection.store);
+        let (mut brush, store) =
+            (self.brush(STACK_SAMPLES_PER_COLUMN, self.surface.theme.background()), self.selection.store);
         for (row, lane, position) in stacks {
             let track = &store.lane(lane).tracks[position];
             let levels =
@@ -88,16 +93,18 @@ impl Painter<'_> {
         let paints = brush.dimmed.as_ref().filter(|_| !is_lit).unwrap_or(&brush.paints);
         for (id, columns) in brush.strip.fill(samples, paints, (WIDE_CALL * ratio) as usize) {
             let region = &definitions.regions[id];
-            let colour = if paints.of(Some(id)) == DIMMED { theme.dimmed() } else { theme.region(id, region.category) };
+            let is_dimmed = paints.of(Some(id)) == DIMMED;
+            let colour = if is_dimmed { theme.dimmed() } else { theme.region(id, region.category) };
             brush.strip.cover(columns.clone(), colour.pixel());
             if columns.start > 0 {
                 brush.strip.cover(columns.start..columns.start + 1, colour.mixed(theme.background(), 0.45).pixel());
             }
             let [left, top, width, height] =
                 [columns.start, rows.start, columns.len(), rows.len()].map(|px| px as f32 / ratio);
-            if width >= 5.0 * CHARACTER_WIDTH && height >= FONT_SIZE - 1.0 {
+            let rect = Rect::new(left, top, width, height);
+            if rect.holds_a_label() {
                 let name = brush.names.entry(id).or_insert_with(|| demangled(&region.name).into_owned());
-                self.frame.picture.label(name, Rect::new(left, top, width, height), colour);
+                self.frame.picture.label(name, rect, if is_dimmed { theme.muted() } else { colour.readable() });
             }
         }
         brush.strip.copy_to(&mut self.raster, rows);

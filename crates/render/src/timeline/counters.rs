@@ -5,7 +5,8 @@ use tracedrop_model::{CounterId, LaneId};
 
 use super::layout::Stripe;
 use super::{Painter, Row, RowKind, Shows};
-use crate::picture::{Anchor, Rect, text_width};
+use crate::picture::{Anchor, Rect};
+use crate::text::text_width;
 use crate::units;
 
 /// In CSS pixels.
@@ -58,7 +59,7 @@ impl Painter<'_> {
             rows.clone().for_each(|y| self.raster.row(y).copy_from_slice(&pixels));
             self.add_values(rows, *lane, counter, values);
         }
-        let ends = [extent.0, extent.1].map(|value| units::amount(value.into(), &self.unit(counter)));
+        let ends = units::amounts([extent.0.into(), extent.1.into()], &self.unit(counter));
         self.frame.heat_scale = Some((self.selection.store.definitions.counters[counter].name.clone(), ends));
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use tracedrop_analysis::Selection;
 use tracedrop_analysis::profile::ticks_by_lane;
-use tracedrop_model::{Id, LaneId};
+use tracedrop_model::{Id, Lane, LaneId};
 use tracedrop_store::{SeriesKind, sample_fraction};
 
 use super::{Arrangement, Folding, Painter, Row, RowKind, Scroll};
@@ -14,7 +14,7 @@ use super::{Arrangement, Folding, Painter, Row, RowKind, Scroll};
 /// The lowest row that can have a label.
 const LABEL_HEIGHT: f32 = 10.5;
 const ROW_HEIGHT: f32 = 18.0;
-const TALLEST_LANE: f32 = 44.0;
+const TALLEST_LANE: f32 = 88.0;
 const COUNTER_HEIGHT: f32 = 40.0;
 const DEPTH_HEIGHT: f32 = 15.0;
 const TALLEST_STACK: f32 = 360.0;
@@ -167,6 +167,12 @@ pub(super) fn layout(selection: &Selection, arrangement: &Arrangement, height: f
     layout
 }
 
+/// Under the group `rank 3`, the lane `rank 3 · thread 1` is `thread 1`.
+fn own_name(lane: &Lane, indent: usize) -> &str {
+    let group = indent.checked_sub(1).and_then(|parent| lane.path.get(parent));
+    group.and_then(|group| lane.name.strip_prefix(group.as_str())?.strip_prefix(" · ")).unwrap_or(&lane.name)
+}
+
 impl Layout {
     fn add_row(&mut self, selection: &Selection, item: Item, place: Range<f32>) {
         let (top, height) = (place.start, place.end - place.start);
@@ -186,7 +192,7 @@ impl Layout {
                 &definitions.layers[selection.store.lane(*lane).tracks[*track].layer].name
             }
             RowKind::Counter { counter, .. } => &definitions.counters[*counter].name,
-            RowKind::Lane(_) | RowKind::Crowd { .. } => selection.lane_name(item.members[0]),
+            RowKind::Lane(_) | RowKind::Crowd { .. } => own_name(&definitions.lanes[item.members[0]], item.indent),
         };
         let (label, indent) = (label.to_owned(), item.indent);
         let kind = if is_thin { RowKind::Crowd { first: item.members[0], lanes: 1 } } else { item.kind };

@@ -1,5 +1,6 @@
 //! Arrows and marks over the calls. Each kind has a budget of ink, and is thinned to fit it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tracedrop_analysis::details::{CollectiveDetails, IoDetails};
@@ -15,6 +16,9 @@ use crate::{Highlight, units};
 
 /// The part of the frame that one kind may cover.
 const INK_SHARE: f32 = 0.012;
+/// The part that arrows may cover of the stretches of time that have any, each this many pixels wide.
+const LOCAL_INK_SHARE: f32 = 0.2;
+const STRETCH_WIDTH: f32 = 16.0;
 const MOST_MARKS: usize = 600;
 const MARK_REACH: f32 = 3.0;
 const MARK_INK: f32 = 4.0 * MARK_REACH * MARK_REACH;
@@ -36,6 +40,14 @@ impl Painter<'_> {
 
     fn ink_budget(&self) -> f32 {
         INK_SHARE * self.surface.width * self.frame.bands.iter().map(|band| band.bottom - band.top).sum::<f32>()
+    }
+
+    /// A burst would spend the whole frame's ink in one place.
+    fn arrow_budget(&self, segments: impl Iterator<Item = [Point; 2]>) -> f32 {
+        let stretch = |(x, _): Point| (x / STRETCH_WIDTH) as i32;
+        let stretches = segments.map(|ends| ends.map(stretch)).flat_map(|[a, b]| a.min(b)..=a.max(b));
+        let used_share = stretches.collect::<BTreeSet<_>>().len() as f32 * STRETCH_WIDTH / self.surface.width;
+        self.ink_budget() * (used_share * LOCAL_INK_SHARE / INK_SHARE).min(2.0)
     }
 
     fn point(&self, layout: &Layout, lane: LaneId, time: Time) -> Option<(f64, f32)> {
@@ -82,8 +94,10 @@ impl Painter<'_> {
             let [from, to] = ends.map(|(lane, time)| self.point(layout, lane, time));
             self.segment(from, to).filter(|_| is_meant)
         };
-        let ink = |message: &Message| segment(message).map_or(0.0, |segment| distance(segment) + MARK_INK / 2.0);
-        let messages = marks::messages(&senders, pairs, MOST_MARKS).within(2.0 * self.ink_budget(), ink);
+        let ink = |message: &Message| segment(message).map_or(0.0, arrow_ink);
+        let messages = marks::messages(&senders, pairs, MOST_MARKS);
+        let budget = self.arrow_budget(messages.iter().filter_map(segment));
+        let messages = messages.within(budget, ink);
         let arrows: Vec<_> = messages.iter().filter_map(|message| Some((*message, segment(message)?))).collect();
         self.frame.message_stride = messages.stride;
         for (message, segment) in arrows {
@@ -103,7 +117,8 @@ impl Painter<'_> {
             self.segment(self.point(layout, lane, transfer.span.start), target)
         };
         let transfers = marks::events(self.selection, SeriesKind::Transfers, MOST_MARKS, |own: &Transfer| own.span);
-        let transfers = transfers.within(self.ink_budget(), |own| segment(own).map_or(0.0, distance));
+        let budget = self.arrow_budget(transfers.iter().filter_map(segment)) / 2.0;
+        let transfers = transfers.within(budget, |own| segment(own).map_or(0.0, arrow_ink));
         let arrows: Vec<_> = transfers.iter().filter_map(|own| Some((own.1, segment(own)?))).collect();
         for (transfer, segment) in arrows {
             let tooltip = format!("One-sided {:?}\n{}", transfer.kind, units::bytes(transfer.bytes as f64));
@@ -134,8 +149,7 @@ impl Painter<'_> {
             }
         }
         operations.iter_mut().for_each(|(_, ends)| ends.sort_by(|a, b| a.1.total_cmp(&b.1)));
-        let ink =
-            |ends: &[Point]| ends.windows(2).map(|pair| distance([pair[0], pair[1]]) + MARK_INK / 2.0).sum::<f32>();
+        let ink = |ends: &[Point]| ends.windows(2).map(|pair| arrow_ink([pair[0], pair[1]])).sum::<f32>();
         let stride = operations.iter().map(|(_, ends)| ink(ends)).sum::<f32>() / self.ink_budget().max(1.0);
         let colour = self.surface.theme.ink().faded(0.55);
         for (part, ends) in operations.into_iter().step_by((stride as usize + 1).next_power_of_two()) {
@@ -195,6 +209,10 @@ impl Painter<'_> {
             }
         }
     }
+}
+
+fn arrow_ink(segment: [Point; 2]) -> f32 {
+    distance(segment) + MARK_INK / 2.0
 }
 
 fn distance([from, to]: [Point; 2]) -> f32 {

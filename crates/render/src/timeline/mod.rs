@@ -134,6 +134,7 @@ pub struct Frame {
     pub scroll: Scroll,
     /// The categories that are painted.
     pub categories: BTreeSet<Category>,
+    pub has_time_outside_calls: bool,
     /// The title of a heat map, and the values at the ends of its scale.
     pub heat_scale: Option<(String, [String; 2])>,
     /// One message in this many has an arrow.

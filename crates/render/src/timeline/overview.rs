@@ -20,7 +20,7 @@ pub fn overview(selection: &Selection, surface: Surface) -> Picture {
     let (sampled, columns) = (tracks.len().min(MOST_TRACKS), (surface.width / COLUMN_WIDTH).max(1.0) as usize);
     let per_column = SAMPLES_PER_COLUMN / sampled.max(8);
     let moments = Moments::new(selection.clock, Range::of(selection), columns, per_column);
-    let paints = Paints::new(&store.definitions, None, surface.theme);
+    let paints = Paints::new(&store.definitions, None, surface.theme, surface.theme.outside());
 
     let (mut counts, mut samples) = (vec![[0; EMPTY + 1]; columns], Vec::new());
     for index in 0..sampled {
@@ -32,6 +32,7 @@ pub fn overview(selection: &Selection, surface: Surface) -> Picture {
         }
     }
     let (width, height, total) = (raster.width, raster.height, (sampled * per_column).max(1));
+    raster.pixels.fill(paints.pixels[EMPTY]);
     for x in 0..width {
         let mut below = 0;
         for (paint, count) in counts[x * columns / width][..EMPTY].iter().enumerate().rev() {

@@ -3,7 +3,8 @@
 use super::{Frame, RowKind};
 use crate::axis::{AXIS_HEIGHT, time_axis};
 use crate::charts::{category_legend, heat_legend};
-use crate::picture::{Anchor, Picture, Rect, fitted};
+use crate::picture::{Anchor, Picture, Rect};
+use crate::text::fitted;
 use crate::{Theme, units};
 
 const NAMES_WIDTH: f32 = 130.0;

@@ -10,8 +10,8 @@ use tracedrop_analysis::names::RegionSet;
 use tracedrop_model::{Category, Definitions, Id, RegionId};
 use tracedrop_store::sample_fraction;
 
-use crate::Theme;
 use crate::picture::Raster;
+use crate::{Colour, Theme};
 
 /// A column's samples are counted in four bits for each paint.
 pub(super) const MOST_SAMPLES_PER_COLUMN: usize = 8;
@@ -27,7 +27,7 @@ pub(super) struct Paints {
 
 impl Paints {
     /// With `lit`, all other regions are dimmed.
-    pub fn new(definitions: &Definitions, lit: Option<&RegionSet>, theme: Theme) -> Paints {
+    pub fn new(definitions: &Definitions, lit: Option<&RegionSet>, theme: Theme, empty: Colour) -> Paints {
         let regions = definitions.regions.iter();
         let paints =
             regions.map(
@@ -38,7 +38,7 @@ impl Paints {
         let colour = |paint: usize| match Category::ALL.get(paint) {
             Some(&category) => theme.category(category),
             None if paint == DIMMED => theme.dimmed(),
-            None => theme.background(),
+            None => empty,
         };
         Paints {
             of_region: [EMPTY as u8].into_iter().chain(paints).collect(),
@@ -127,7 +127,11 @@ impl Strip {
         }
     }
 
+    pub fn has_used(&self, paint: usize) -> bool {
+        self.used >> (4 * paint) & 15 != 0
+    }
+
     pub fn used_categories(&self) -> BTreeSet<Category> {
-        Category::ALL.into_iter().filter(|&category| self.used >> (4 * category as usize) & 15 != 0).collect()
+        Category::ALL.into_iter().filter(|&category| self.has_used(category as usize)).collect()
     }
 }
