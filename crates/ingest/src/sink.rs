@@ -15,6 +15,9 @@ const BATCH_INPUT_BYTES: u64 = 8 << 20;
 pub trait Outlet {
     /// May wait until the store has room for more.
     async fn deliver(&mut self, batch: Batch);
+
+    /// The reader is between two slices of its input.
+    async fn pause(&mut self) {}
 }
 
 /// Keeps the batches for a caller that stores them itself.
@@ -173,5 +176,6 @@ impl<O: Outlet> Sink for Ingest<O> {
         if self.batch.input_bytes >= BATCH_INPUT_BYTES || self.batch.sealed_bytes() >= BATCH_SEALED_BYTES {
             self.deliver().await;
         }
+        self.outlet.pause().await;
     }
 }

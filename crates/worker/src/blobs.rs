@@ -3,34 +3,50 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::rc::{Rc, Weak};
 
 use js_sys::{Array, Uint8Array};
 use tracedrop_source::{ReadSeek, SourceId, Storage};
 use wasm_bindgen::JsValue;
-use web_sys::{Blob, FileReaderSync};
+use web_sys::Blob;
 
 use crate::mail::describe;
-
-/// A read costs about a millisecond whatever its size, so slices grow while reading goes straight on.
-const SLICE_BYTES: std::ops::RangeInclusive<u64> = 64 << 10..=16 << 20;
-const SLICE_GROWTH: u64 = 16;
+use crate::slices::{SLICE_BYTES, Slices};
 
 #[derive(Default)]
-pub(crate) struct Blobs(RefCell<BTreeMap<u32, Blob>>);
+pub(crate) struct Blobs {
+    by_source: RefCell<BTreeMap<u32, Blob>>,
+    readers: RefCell<Vec<Weak<RefCell<Slices>>>>,
+}
 
 impl Blobs {
     pub fn add(&self, blob: Blob) -> SourceId {
-        let source = SourceId(self.0.borrow().len() as u32);
+        let source = SourceId(self.by_source.borrow().len() as u32);
         self.insert(source, blob);
         source
     }
 
     pub fn insert(&self, source: SourceId, blob: Blob) {
-        self.0.borrow_mut().insert(source.0, blob);
+        self.by_source.borrow_mut().insert(source.0, blob);
     }
 
     pub fn get(&self, source: SourceId) -> Blob {
-        self.0.borrow()[&source.0].clone()
+        self.by_source.borrow()[&source.0].clone()
+    }
+
+    /// Fetches what the open readers are likely to want next.
+    pub async fn read_ahead(&self) {
+        let readers: Vec<_> = self.readers.borrow().iter().filter_map(Weak::upgrade).collect();
+        for reader in readers {
+            let wanted = reader.borrow_mut().pause();
+            let request = || reader.borrow_mut().request(wanted);
+            while let Some(pending) = request() {
+                let outcome = pending.await;
+                if !reader.borrow_mut().receive(outcome) {
+                    break;
+                }
+            }
+        }
     }
 }
 
@@ -40,9 +56,11 @@ fn io_error(thrown: JsValue) -> io::Error {
 
 impl Storage for Blobs {
     fn open(&self, source: SourceId) -> io::Result<Box<dyn ReadSeek>> {
-        let blob = self.get(source);
-        let (len, slice) = (blob.size() as u64, Uint8Array::new_with_length(0));
-        Ok(Box::new(BlobReader { blob, len, position: 0, slice, sliced: 0..0 }))
+        let (slices, mut readers) =
+            (Rc::new(RefCell::new(Slices::new(self.get(source), 0))), self.readers.borrow_mut());
+        readers.retain(|reader| reader.strong_count() > 0);
+        readers.push(Rc::downgrade(&slices));
+        Ok(Box::new(BlobReader(slices)))
     }
 
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {
@@ -56,51 +74,23 @@ impl Storage for Blobs {
     }
 }
 
-struct BlobReader {
-    blob: Blob,
-    len: u64,
-    position: u64,
-    /// It stays outside the wasm heap; readers copy what fits their cache.
-    slice: Uint8Array,
-    sliced: std::ops::Range<u64>,
-}
-
-impl BlobReader {
-    fn read_slice(&mut self, wanted: u64) -> Result<(), JsValue> {
-        let before = if self.position == self.sliced.end { self.sliced.end - self.sliced.start } else { 0 };
-        let len = (SLICE_GROWTH * wanted.max(before)).clamp(*SLICE_BYTES.start(), *SLICE_BYTES.end());
-        let end = self.len.min(self.position + len);
-        let slice = self.blob.slice_with_f64_and_f64(self.position as f64, end as f64)?;
-        self.slice = Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into());
-        self.sliced = self.position..self.position + u64::from(self.slice.length());
-        Ok(())
-    }
-}
+struct BlobReader(Rc<RefCell<Slices>>);
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.position >= self.len {
-            return Ok(0);
-        }
-        if !self.sliced.contains(&self.position) {
-            self.read_slice(buffer.len() as u64).map_err(io_error)?;
-        }
-        let start = (self.position - self.sliced.start) as u32;
-        let len = buffer.len().min((self.sliced.end - self.position) as usize);
-        self.slice.subarray(start, start + len as u32).copy_to(&mut buffer[..len]);
-        self.position += len as u64;
-        Ok(len)
+        self.0.borrow_mut().read(buffer).map_err(io_error)
     }
 }
 
 impl Seek for BlobReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let mut slices = self.0.borrow_mut();
         let position = match to {
             SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.len.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => slices.len.checked_add_signed(offset),
+            SeekFrom::Current(offset) => slices.position.checked_add_signed(offset),
         };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
+        slices.seek(position.ok_or(io::ErrorKind::InvalidInput)?);
+        Ok(slices.position)
     }
 }

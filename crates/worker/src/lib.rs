@@ -8,6 +8,7 @@ mod loading;
 pub mod mail;
 pub mod protocol;
 mod serving;
+mod slices;
 mod tasks;
 
 use futures::StreamExt;

@@ -64,7 +64,7 @@ impl Port {
 }
 
 /// Shared with the loop that feeds the loader its jobs.
-struct SharedPort<'a>(&'a Mutex<Port>);
+struct SharedPort<'a>(&'a Mutex<Port>, &'a Blobs);
 
 impl Outlet for SharedPort<'_> {
     async fn deliver(&mut self, batch: Batch) {
@@ -75,6 +75,10 @@ impl Outlet for SharedPort<'_> {
             port.take_letter().await;
         }
     }
+
+    async fn pause(&mut self) {
+        self.1.read_ahead().await;
+    }
 }
 
 pub(crate) async fn load(mailbox: Mailbox) {
@@ -82,10 +86,10 @@ pub(crate) async fn load(mailbox: Mailbox) {
     let Some(Letter { body: ToLoader::Plan(plan), .. }) = letters.next().await else { return };
     let (definitions, context): (Definitions, Context) = postcard::from_bytes(&plan).expect("it is of this build");
     let port = Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs: VecDeque::new(), in_flight: 0 });
-    let mut loader = Loader::new(definitions, SharedPort(&port));
+    let blobs = Blobs::default();
+    let mut loader = Loader::new(definitions, SharedPort(&port, &blobs));
     loop {
         let (job, attachments) = port.lock().await.next_job().await;
-        let blobs = Blobs::default();
         job.files.iter().zip(attachments).for_each(|(file, blob)| blobs.insert(file.source, blob.into()));
         let outcome = loader.read(&context, &job, &blobs).await;
         mailbox.send(&FromLoader::JobDone(outcome.map_err(|error| error.to_string())));

@@ -16,9 +16,9 @@ use crate::page;
 use crate::protocol::{Stage, ToPage, ToWorker, VERSION};
 use crate::tasks::Tasks;
 
-const PROGRESS_EVERY_MS: f64 = 150.0;
+const PROGRESS_EVERY_MS: f64 = 250.0;
 /// Each repaint takes a core from the loaders.
-const REPAINT_EVERY_MS: f64 = 500.0;
+const REPAINT_EVERY_MS: f64 = 700.0;
 
 enum Event {
     Page(ToWorker),
