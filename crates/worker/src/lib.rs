@@ -28,8 +28,10 @@ pub fn run() {
     let mut letters = page().letters::<ToWorker>();
     wasm_bindgen_futures::spawn_local(async move {
         match letters.next().await {
-            Some(Letter { body: ToWorker::Load, attachments }) => loading::load(Mailbox::new(attachments.get(0))).await,
-            Some(Letter { body: ToWorker::Open { version, paths }, attachments }) => {
+            Some(Letter { body: ToWorker::Load, attachments, .. }) => {
+                loading::load(Mailbox::new(attachments.get(0))).await
+            }
+            Some(Letter { body: ToWorker::Open { version, paths }, attachments, .. }) => {
                 let [files, ports] = [0, 1].map(|index| attachments.get(index).unchecked_into());
                 if let Err(reason) = serving::serve(&version, paths, files, ports, letters).await {
                     page().send(&ToPage::Failed(reason));

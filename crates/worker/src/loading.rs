@@ -5,7 +5,7 @@ use std::vec;
 
 use futures::StreamExt;
 use futures::lock::Mutex;
-use js_sys::Array;
+use js_sys::{Array, ArrayBuffer};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tracedrop_engine::{Loader, Trace};
@@ -18,7 +18,7 @@ use crate::blobs::Blobs;
 use crate::mail::{Letter, Letters, Mailbox};
 
 /// A loader waits when this many of its batches are not yet in the store.
-const BATCHES_IN_FLIGHT: usize = 16;
+const BATCHES_IN_FLIGHT: usize = 8;
 /// With a second job in hand, a loader does not wait while the query worker paints.
 const JOBS_IN_HAND: usize = 2;
 
@@ -28,6 +28,7 @@ enum ToLoader {
     Plan(ByteBuf),
     /// Attached: the blob of each of its files.
     Job(Job),
+    /// Attached: the batch's paper.
     Stored,
 }
 
@@ -42,6 +43,7 @@ struct Port {
     letters: Letters<ToLoader>,
     jobs: VecDeque<(Job, Array)>,
     in_flight: usize,
+    papers: Vec<ArrayBuffer>,
 }
 
 impl Port {
@@ -56,8 +58,11 @@ impl Port {
 
     async fn take_letter(&mut self) {
         match self.letters.next().await {
-            Some(Letter { body: ToLoader::Job(job), attachments }) => self.jobs.push_back((job, attachments)),
-            Some(Letter { body: ToLoader::Stored, .. }) => self.in_flight -= 1,
+            Some(Letter { body: ToLoader::Job(job), attachments, .. }) => self.jobs.push_back((job, attachments)),
+            Some(Letter { body: ToLoader::Stored, attachments, .. }) => {
+                self.in_flight -= 1;
+                self.papers.push(attachments.get(0).into());
+            }
             _ => unreachable!("the plan comes once, and the port stays open"),
         }
     }
@@ -69,7 +74,8 @@ struct SharedPort<'a>(&'a Mutex<Port>, &'a Blobs);
 impl Outlet for SharedPort<'_> {
     async fn deliver(&mut self, batch: Batch) {
         let mut port = self.0.lock().await;
-        port.mailbox.send(&FromLoader::Batch(Box::new(batch)));
+        let paper = port.papers.pop();
+        port.mailbox.send_on(paper, &FromLoader::Batch(Box::new(batch)));
         port.in_flight += 1;
         while port.in_flight >= BATCHES_IN_FLIGHT {
             port.take_letter().await;
@@ -85,7 +91,8 @@ pub(crate) async fn load(mailbox: Mailbox) {
     let mut letters = mailbox.letters();
     let Some(Letter { body: ToLoader::Plan(plan), .. }) = letters.next().await else { return };
     let (definitions, context): (Definitions, Context) = postcard::from_bytes(&plan).expect("it is of this build");
-    let port = Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs: VecDeque::new(), in_flight: 0 });
+    let port =
+        Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs: VecDeque::new(), in_flight: 0, papers: Vec::new() });
     let blobs = Blobs::default();
     let mut loader = Loader::new(definitions, SharedPort(&port, &blobs));
     loop {
@@ -117,11 +124,18 @@ impl Loaders {
         self.unfinished == 0
     }
 
-    pub fn take(&mut self, loader: usize, letter: FromLoader, trace: &mut Trace, blobs: &Blobs) -> Result<(), String> {
-        match letter {
+    pub fn take(
+        &mut self,
+        loader: usize,
+        letter: Letter<FromLoader>,
+        trace: &mut Trace,
+        blobs: &Blobs,
+    ) -> Result<(), String> {
+        match letter.body {
             FromLoader::Batch(batch) => {
                 trace.append(loader, *batch);
-                self.ports[loader].send(&ToLoader::Stored);
+                let paper = Array::of1(&letter.paper);
+                self.ports[loader].send_with(&ToLoader::Stored, paper.clone(), paper);
             }
             FromLoader::JobDone(outcome) => {
                 outcome?;

@@ -22,7 +22,7 @@ const REPAINT_EVERY_MS: f64 = 700.0;
 
 enum Event {
     Page(ToWorker),
-    Loader(usize, FromLoader),
+    Loader(usize, Letter<FromLoader>),
     /// The worker's own note to go on with its tasks, once it has seen what else has come.
     Turn,
 }
@@ -64,7 +64,7 @@ pub(crate) async fn serve(
         ports
             .iter()
             .enumerate()
-            .map(|(number, port)| port.letters().map(move |letter| Event::Loader(number, letter.body)).boxed_local()),
+            .map(|(number, port)| port.letters().map(move |letter| Event::Loader(number, letter)).boxed_local()),
     );
     events.push(letters.map(|letter| Event::Page(letter.body)).boxed_local());
     events.push(Mailbox::new(turns.port1()).letters::<()>().map(|_| Event::Turn).boxed_local());

@@ -2,6 +2,7 @@
 //! buffers that are used again, but must be awaited. So a loader tops its readers up whenever it pauses, and a read
 //! blocks only for what is not there yet.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use js_sys::{ArrayBuffer, Uint8Array};
@@ -16,6 +17,10 @@ const SLICE_GROWTH: u64 = 4;
 const STREAM_AFTER_BYTES: u64 = 256 << 10;
 const BUFFER_BYTES: u32 = 1 << 20;
 
+thread_local! {
+    static SPARE_BUFFERS: RefCell<Vec<ArrayBuffer>> = const { RefCell::new(Vec::new()) };
+}
+
 pub(crate) struct Slices {
     blob: Blob,
     pub len: u64,
@@ -25,7 +30,6 @@ pub(crate) struct Slices {
     ready_end: u64,
     /// It goes on at `ready_end`.
     stream: Option<Stream>,
-    spare: Vec<ArrayBuffer>,
     last_slice_bytes: u64,
     sought: u64,
     paused_at: u64,
@@ -48,7 +52,6 @@ impl Slices {
             ready: VecDeque::new(),
             ready_end: position,
             stream: None,
-            spare: Vec::new(),
             last_slice_bytes: 0,
             sought: position,
             paused_at: position,
@@ -96,7 +99,7 @@ impl Slices {
         if self.stream.is_none() {
             self.stream = Some(Stream(ReadableStreamByobReader::new(&self.unread(self.len).ok()?.stream()).ok()?));
         }
-        let buffer = self.spare.pop().unwrap_or_else(|| ArrayBuffer::new(BUFFER_BYTES));
+        let buffer = SPARE_BUFFERS.with_borrow_mut(Vec::pop).unwrap_or_else(|| ArrayBuffer::new(BUFFER_BYTES));
         Some(self.stream.as_ref()?.0.read_with_array_buffer_view(&Uint8Array::new(&buffer)).into())
     }
 
@@ -126,7 +129,7 @@ impl Slices {
         if len < first.length() {
             self.ready.push_front(first.subarray(len, first.length()));
         } else if self.stream.is_some() && first.buffer().byte_length() == BUFFER_BYTES {
-            self.spare.push(first.buffer());
+            SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(first.buffer()));
         }
         first.subarray(0, len)
     }

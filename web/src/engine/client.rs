@@ -78,7 +78,7 @@ impl Client {
         self.error_listeners.borrow_mut().push(listener);
         let (client, mut letters) = (Rc::downgrade(self), Mailbox::new(worker).letters());
         wasm_bindgen_futures::spawn_local(async move {
-            while let Some((Letter { body, attachments }, client)) = letters.next().await.zip(client.upgrade()) {
+            while let Some((Letter { body, attachments, .. }, client)) = letters.next().await.zip(client.upgrade()) {
                 match body {
                     ToPage::Working(ticket, fraction) => client.reply(ticket, Reply::Working(fraction)),
                     ToPage::Answer(ticket, bytes) => {
