@@ -30,7 +30,7 @@ pub fn dump(report: &Report, kind: Option<String>) -> Result<()> {
     let filter = RecordFilter { scope: opened.scope.clone(), kind, text: String::new() };
     let mut out = BufWriter::new(io::stdout().lock());
     let lane_name =
-        |record: &Record| record.header.lane.map(|lane| opened.trace.plan.definitions.lanes[lane].name.as_str());
+        |record: &Record| record.header.lane.map(|lane| opened.trace.store.definitions.lanes[lane].name.as_str());
     let written = if report.csv {
         let mut csv = CsvWriter::new(&RecordRow::table([]).columns, &mut out)?;
         let written = for_each(&opened, &filter, |record| csv.write(&RecordRow::new(&opened.trace, record).cells()))?;

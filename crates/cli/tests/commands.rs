@@ -68,7 +68,7 @@ fn assert_holds(actual: &Value, expected: &Value, place: &str) {
 
 #[test]
 fn summaries_agree_with_the_reference_libraries() {
-    for name in ["otf-every-record", "otf2-every-record"] {
+    for name in ["otf-every-record", "otf2-every-record", "paje-syntax"] {
         let expected: Value =
             serde_json::from_slice(&fs::read(fixtures().join(name).join("expected.json")).unwrap()).unwrap();
         let summary = json(fixtures(), &format!("summary {name}"));

@@ -48,7 +48,7 @@ impl RecordRow {
         let has_origin = !trace.store.findings.span.is_nothing();
         RecordRow {
             kind: kind.to_owned(),
-            lane: lane.map(|lane| (lane, trace.plan.definitions.lanes[lane].name.clone())),
+            lane: lane.map(|lane| (lane, trace.store.definitions.lanes[lane].name.clone())),
             ticks: time.map(|time| time.0),
             time_s: time.filter(|_| has_origin).map(|time| trace.store.clock().seconds_at(time)),
             file: record.file.to_owned(),
@@ -138,7 +138,8 @@ pub async fn walk_records(
         visitor.job = number;
         pace.step(number, trace.plan.jobs.len()).await;
         let bookmark = if number == from.job { from.bookmark } else { Bookmark::default() };
-        let read = trace.plan.read_records(job, bookmark, &*trace.storage, &mut visitor, pace).await;
+        let read =
+            trace.plan.read_records(&trace.store.definitions, job, bookmark, &*trace.storage, &mut visitor, pace).await;
         if read.map_err(|error| Unavailable::Unreadable(error.to_string()))?.is_break() {
             break;
         }
@@ -158,15 +159,15 @@ impl Query for CountRecords {
         if selection.window == Interval::ALL && selection.lanes.len() == trace.order().len() {
             return Ok(all.clone());
         }
-        let mut counts = BTreeMap::<&str, u64>::new();
+        let mut counts = BTreeMap::<String, u64>::new();
         let count = |record: Record, _| {
-            *counts.entry(record.header.kind).or_default() += 1;
+            *counts.entry(record.header.kind.to_owned()).or_default() += 1;
             ControlFlow::Continue(())
         };
         let filter = RecordFilter { scope: self.0.clone(), ..RecordFilter::default() };
         walk_records(trace, &filter, Cursor::default(), pace, count).await?;
-        counts.retain(|&kind, _| all.contains_key(kind));
-        Ok(counts.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect())
+        counts.retain(|kind, _| all.contains_key(kind));
+        Ok(counts)
     }
 }
 

@@ -68,8 +68,9 @@ impl Trace {
 
     pub fn append(&mut self, loader_number: usize, batch: Batch) {
         self.read_bytes += batch.input_bytes;
+        let renames_lanes = !batch.additions.revised_lanes.is_empty();
         self.store.append(loader_number, batch);
-        if self.order.get().is_some_and(|order| order.len() < self.store.definitions.lanes.len()) {
+        if renames_lanes || self.order.get().is_some_and(|order| order.len() < self.store.definitions.lanes.len()) {
             self.order.take();
         }
     }

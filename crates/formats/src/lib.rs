@@ -7,11 +7,16 @@
 mod discover;
 mod error;
 mod lane_names;
+mod levels;
 mod otf;
 mod otf2;
+mod paje;
 mod plan;
 mod record;
 mod region_cache;
+mod sorter;
+mod starpu;
+mod state_stack;
 
 pub use discover::{Found, discover, discover_unpacked};
 pub use error::{Error, Result};
@@ -36,4 +41,4 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 2] = [otf2::FORMAT, otf::FORMAT];
+pub static FORMATS: [Format; 3] = [otf2::FORMAT, otf::FORMAT, paje::FORMAT];

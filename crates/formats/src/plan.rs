@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
 
-use crate::{Bookmark, RecordVisitor, Result, otf, otf2};
+use crate::{Bookmark, RecordVisitor, Result, otf, otf2, paje};
 
 /// A trace whose definitions are read, and whose events are still to be.
 pub struct Plan {
@@ -36,6 +36,7 @@ impl Job {
 pub enum Context {
     Otf(Box<otf::Context>),
     Otf2(Box<otf2::Context>),
+    Paje(paje::Context),
 }
 
 impl Context {
@@ -43,24 +44,28 @@ impl Context {
         match self {
             Context::Otf(context) => otf::read_events(context, job, storage, sink).await,
             Context::Otf2(context) => otf2::read_events(context, job, storage, sink).await,
+            Context::Paje(context) => paje::read_events(context, job, storage, sink).await,
         }
     }
 }
 
 impl Plan {
-    /// Shows `visitor` the records of `job` that follow `from`, until it breaks off.
+    /// Shows `visitor` the records of `job` that follow `from`, until it breaks off. `definitions` are the plan's,
+    /// with what loading has added to them.
     pub async fn read_records(
         &self,
+        definitions: &Definitions,
         job: &Job,
         from: Bookmark,
         storage: &dyn Storage,
         visitor: &mut dyn RecordVisitor,
         pace: &Pace,
     ) -> Result<ControlFlow<()>> {
-        let reading = Reading { definitions: &self.definitions, job, from, storage, visitor, pace };
+        let reading = Reading { definitions, job, from, storage, visitor, pace };
         match &self.context {
             Context::Otf(context) => otf::read_records(context, reading).await,
             Context::Otf2(context) => otf2::read_records(context, reading).await,
+            Context::Paje(context) => paje::read_records(context, reading).await,
         }
     }
 }

@@ -133,16 +133,16 @@ impl fmt::Display for Fields {
 
 /// What is known of a record before its fields are decoded.
 #[derive(Clone, Copy, Debug)]
-pub struct Header {
+pub struct Header<'a> {
     /// The format's own name for it.
-    pub kind: &'static str,
+    pub kind: &'a str,
     pub lane: Option<LaneId>,
     pub time: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Record<'a> {
-    pub header: Header,
+    pub header: Header<'a>,
     pub file: &'a str,
     pub fields: Fields,
 }
@@ -155,6 +155,8 @@ pub struct Bookmark {
     /// What the reader carries from one record to the next.
     pub(crate) time: Time,
     pub(crate) process: Option<u32>,
+    /// In a file that declares its own records: where the last declaration so far ends.
+    pub(crate) declarations_end: u64,
 }
 
 pub trait RecordVisitor {

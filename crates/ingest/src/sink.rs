@@ -67,7 +67,9 @@ impl<O: Outlet> Ingest<O> {
     }
 
     async fn deliver(&mut self) {
+        let revised_lanes = std::mem::take(&mut self.batch.additions.revised_lanes);
         self.batch.additions = self.definitions.added_since(self.reported_definitions);
+        self.batch.additions.revised_lanes = revised_lanes;
         self.reported_definitions = self.definitions.sizes();
         self.outlet.deliver(std::mem::take(&mut self.batch)).await;
     }
@@ -107,6 +109,12 @@ impl<O: Outlet> Ingest<O> {
 impl<O: Outlet> Sink for Ingest<O> {
     fn definitions(&mut self) -> &mut Definitions {
         &mut self.definitions
+    }
+
+    fn revise_lane(&mut self, lane: LaneId, name: String, path: Vec<String>) {
+        let lane = &mut self.definitions.lanes[lane];
+        (lane.name, lane.path) = (name, path);
+        self.batch.additions.revised_lanes.push(lane.clone());
     }
 
     fn track(&mut self, lane: LaneId, layer: LayerId) -> TrackId {

@@ -39,12 +39,23 @@ pub struct Region {
     pub category: Category,
     /// `file:line`, where the trace says.
     pub source: Option<String>,
+    pub colouring: Colouring,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Colouring {
+    ByCategory,
+    /// The red, green and blue that the trace gives.
+    Own([u8; 3]),
+    /// Any colour that tells it from other regions of its category, as kernels of tasks need.
+    Distinct,
 }
 
 impl Region {
     /// A region of which the trace gives nothing but a name.
     pub fn named(name: String) -> Region {
-        Region { category: Category::of_name(&name), name, group: String::new(), source: None }
+        let category = Category::of_name(&name);
+        Region { name, group: String::new(), category, source: None, colouring: Colouring::ByCategory }
     }
 }
 
@@ -124,6 +135,8 @@ pub struct Definitions {
     pub communicators: BTreeMap<u32, Communicator>,
     /// What the trace says of itself, such as its creator.
     pub about: Vec<(String, String)>,
+    /// Whether nothing is known of the records but how many there are of each kind.
+    pub has_only_counts: bool,
 }
 
 /// The definitions that one loader has found among the events since it last reported.
@@ -135,6 +148,8 @@ pub struct Additions {
     counters: Vec<Counter>,
     files: Vec<File>,
     texts: Vec<String>,
+    /// Lanes that were in use before the trace gave their name and place.
+    pub revised_lanes: Vec<Lane>,
 }
 
 /// Maps the ids of one loader to those of the store. Loaders share no memory, so they number new names apart.
@@ -198,6 +213,7 @@ impl Definitions {
 
     pub fn added_since(&self, [lanes, layers, regions, counters, files, texts]: [usize; 6]) -> Additions {
         Additions {
+            revised_lanes: Vec::new(),
             lanes: self.lanes.rows_from(lanes),
             layers: self.layers.rows_from(layers),
             regions: self.regions.rows_from(regions),
@@ -223,6 +239,10 @@ impl Definitions {
         for mut lane in additions.lanes {
             lane.main_lane = lane.main_lane.map(|main| translation.lanes.get(main));
             translation.lanes.push(self.lanes.intern(lane));
+        }
+        for revised in additions.revised_lanes {
+            let lane = self.lanes.intern(revised.clone());
+            (self.lanes[lane].name, self.lanes[lane].path) = (revised.name, revised.path);
         }
         translation.layers.merge(&mut self.layers, additions.layers);
         translation.regions.merge(&mut self.regions, additions.regions);

@@ -13,7 +13,7 @@ mod time;
 
 pub use category::Category;
 pub use definitions::{
-    Additions, Communicator, Counter, CounterMode, Definitions, File, Lane, Layer, Region, Translation,
+    Additions, Colouring, Communicator, Counter, CounterMode, Definitions, File, Lane, Layer, Region, Translation,
 };
 pub use events::{
     Attribute, AttributeValue, Channel, Collective, CollectiveKind, Event, IoKind, IoOperation, Marker, MessageEnd,

@@ -23,11 +23,15 @@ pub trait Sink {
     /// The plan's definitions, to which the reader adds the names that it finds among the events.
     fn definitions(&mut self) -> &mut Definitions;
 
+    /// Gives a new name and place to a lane that is in use.
+    fn revise_lane(&mut self, lane: LaneId, name: String, path: Vec<String>);
+
     fn track(&mut self, lane: LaneId, layer: LayerId) -> TrackId;
 
     /// Takes steps until `next` has no more. This is the fast way to give many.
     fn steps(&mut self, track: TrackId, next: impl FnMut() -> Option<Step>);
 
+    #[inline(always)]
     fn step(&mut self, track: TrackId, step: Step) {
         let mut step = Some(step);
         self.steps(track, || step.take());

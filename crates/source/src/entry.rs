@@ -28,6 +28,8 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub const HEAD_BYTES: usize = 16 << 10;
+
     pub fn whole(path: String, source: SourceId, len: u64) -> Entry {
         Entry { path, source, offset: 0, stored_len: len, codecs: Vec::new() }
     }
@@ -72,8 +74,7 @@ impl Entry {
 
     /// The first bytes of the content, by which formats are recognised.
     pub fn head(&self, storage: &dyn Storage) -> Result<Vec<u8>> {
-        const HEAD_BYTES: usize = 4096;
-        let mut head = vec![0; HEAD_BYTES];
+        let mut head = vec![0; Entry::HEAD_BYTES];
         let len = self.open(storage)?.fill(&mut head)?;
         head.truncate(len);
         Ok(head)

@@ -13,6 +13,7 @@ pub struct Lines {
     handed_out: usize,
     filled: usize,
     bytes_before_buffer: u64,
+    has_added_newline: bool,
 }
 
 impl Lines {
@@ -23,6 +24,7 @@ impl Lines {
             handed_out: 0,
             filled: 0,
             bytes_before_buffer: 0,
+            has_added_newline: false,
         }
     }
 
@@ -35,9 +37,7 @@ impl Lines {
             self.filled += self.input.fill(&mut self.buffer[self.filled..])?;
             if let Some(newline) = memchr::memrchr(b'\n', &self.buffer[..self.filled]) {
                 self.handed_out = newline + 1;
-                let has_mark = self.bytes_before_buffer == 0 && self.buffer.starts_with(BYTE_ORDER_MARK);
-                let start = if has_mark { BYTE_ORDER_MARK.len() } else { 0 };
-                return Ok(Some((self.bytes_before_buffer + start as u64, &self.buffer[start..self.handed_out])));
+                return Ok(Some(self.slice()));
             }
             if self.filled < self.buffer.len() {
                 return Ok(None);
@@ -47,6 +47,31 @@ impl Lines {
             }
             self.buffer.resize(2 * self.filled, 0);
         }
+    }
+
+    /// Like [`Lines::next_slice`], but a last line that lacks its newline is given one.
+    pub fn next_completed_slice(&mut self) -> Result<Option<(u64, &[u8])>> {
+        if self.next_slice()?.is_none() {
+            if self.filled == 0 {
+                return Ok(None);
+            }
+            self.buffer[self.filled] = b'\n';
+            self.filled += 1;
+            self.handed_out = self.filled;
+            self.has_added_newline = true;
+        }
+        Ok(Some(self.slice()))
+    }
+
+    /// Whether the last slice was a line without its newline.
+    pub fn has_added_newline(&self) -> bool {
+        self.has_added_newline
+    }
+
+    fn slice(&self) -> (u64, &[u8]) {
+        let has_mark = self.bytes_before_buffer == 0 && self.buffer.starts_with(BYTE_ORDER_MARK);
+        let start = if has_mark { BYTE_ORDER_MARK.len() } else { 0 };
+        (self.bytes_before_buffer + start as u64, &self.buffer[start..self.handed_out])
     }
 
     /// After the last slice: what follows the last newline.

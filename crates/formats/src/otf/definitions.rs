@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{
-    Category, CollectiveKind, Communicator, Counter, CounterId, CounterMode, Definitions, File, FileId, Lane, LaneId,
-    Layer, Region, RegionId, TextId,
+    Category, CollectiveKind, Colouring, Communicator, Counter, CounterId, CounterMode, Definitions, File, FileId,
+    Lane, LaneId, Layer, Region, RegionId, TextId,
 };
 use tracedrop_source::{Entry, Lines, Storage};
 
@@ -208,7 +208,13 @@ fn define_functions(records: &Records, definitions: &mut Definitions, names: &mu
         let (name, group) = (fields.text("name"), group_name(stream, fields.id("group")));
         let source = names.sources.get(stream, fields.id("scl")).map(|&text| definitions.texts[text].clone());
         let category = Category::of(group, name);
-        let region = Region { name: name.to_owned(), group: group.to_owned(), category, source };
+        let region = Region {
+            name: name.to_owned(),
+            group: group.to_owned(),
+            category,
+            source,
+            colouring: Colouring::ByCategory,
+        };
         let id = definitions.regions.intern(region.clone());
         // VampirTrace always defines a `rewind` of its own, which must not hide the C library's.
         if definitions.regions[id].category == Category::Tracer {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{
-    Counter, CounterId, CounterMode, Definitions, File, FileId, Layer, Notices, Region, RegionId, TextId,
+    Colouring, Counter, CounterId, CounterMode, Definitions, File, FileId, Layer, Notices, Region, RegionId, TextId,
 };
 use tracedrop_source::{Entry, Storage};
 
@@ -126,7 +126,8 @@ fn region(records: &Records, fields: &Fields) -> Region {
         None => codes::from_old_region_type(fields.id("old_type").into()),
     };
     let category = codes::category(paradigm, role, &name);
-    Region { name, group: paradigm.to_owned(), category, source: source(records, fields, "first_line") }
+    let source = source(records, fields, "first_line");
+    Region { name, group: paradigm.to_owned(), category, source, colouring: Colouring::ByCategory }
 }
 
 fn source(records: &Records, fields: &Fields, line: &str) -> Option<String> {

@@ -14,7 +14,7 @@ use crate::otf2::busy_archive;
 static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     let (otf, otf2) = (Files::fixture("otf-every-record"), busy_archive().files());
     let packed = [otf2.tar(), gzip(&otf.tar()), otf2.zip(Deflated)].map(|archive| Files::one("run", archive));
-    [otf, otf2, Files::fixture("otf2-every-record")].into_iter().chain(packed).collect()
+    [otf, otf2, Files::fixture("otf2-every-record"), Files::fixture("paje-syntax")].into_iter().chain(packed).collect()
 });
 
 fn damaged(trace: Index, file: Index, damage: impl FnOnce(&mut Vec<u8>)) -> Files {

@@ -7,4 +7,5 @@ mod opened;
 mod otf;
 mod otf2;
 mod otf2_writer;
+mod paje;
 mod recognition;

@@ -119,8 +119,16 @@ impl Opened {
         let mut pager = Pager { lines: Vec::new(), page_len, next: Bookmark::default() };
         for job in &self.plan.jobs {
             pager.next = Bookmark::default();
-            let mut read_page =
-                || block_on(self.plan.read_records(job, pager.next, &self.memory, &mut pager, &Pace::default()));
+            let mut read_page = || {
+                block_on(self.plan.read_records(
+                    &self.store.definitions,
+                    job,
+                    pager.next,
+                    &self.memory,
+                    &mut pager,
+                    &Pace::default(),
+                ))
+            };
             while read_page().unwrap().is_break() {}
         }
         pager.lines

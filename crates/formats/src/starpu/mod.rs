@@ -1,0 +1,3 @@
+//! What StarPU's traces have in common, whether raw or converted.
+
+pub(crate) mod states;
