@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
+use js_sys::Date;
 use tracedrop_analysis::Scope;
 use tracedrop_analysis::names::Regions;
 use tracedrop_render::Highlight;
@@ -15,8 +16,8 @@ use crate::timeline::{Timeline, Toolbar};
 use crate::view::{Action, View};
 use crate::widgets::{Splitter, use_act};
 
-/// The summaries wait for a gesture to rest this long, which leaves its frames the whole worker.
-const FOLLOW_AFTER_MS: u32 = 35;
+/// The summaries follow a single step at once. A gesture must first rest, which leaves its frames the whole worker.
+const GESTURE_REST_MS: u32 = 80;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -27,10 +28,11 @@ pub struct Props {
 #[hook]
 fn use_rested(scope: Scope) -> Scope {
     let rested = use_state_eq(|| scope.clone());
-    let setter = rested.setter();
-    use_effect_with(scope, |scope| {
-        let scope = scope.clone();
-        let timer = Timeout::new(FOLLOW_AFTER_MS, move || setter.set(scope));
+    let (setter, changed_ms) = (rested.setter(), use_mut_ref(|| 0.0));
+    use_effect_with(scope, move |scope| {
+        let (scope, since_ms) = (scope.clone(), Date::now() - changed_ms.replace(Date::now()));
+        let wait_ms = if since_ms < f64::from(2 * GESTURE_REST_MS) { GESTURE_REST_MS } else { 0 };
+        let timer = Timeout::new(wait_ms, move || setter.set(scope));
         || drop(timer)
     });
     Scope::clone(&rested)

@@ -6,6 +6,9 @@ use tracedrop_store::{BLOCK_ROWS, Pairs, Partner, Row, Rows, SeriesBlock, Series
 
 use crate::Selection;
 
+/// About how many blocks a frame can afford to decode for one kind of event.
+const MOST_BLOCKS: usize = 160;
+
 /// Every `stride`-th event of each lane. The choice depends on the event and not on the window, so it holds still
 /// under a pan, and doubling the stride keeps a subset.
 pub struct Thinned<T> {
@@ -34,7 +37,10 @@ fn stride_for(selection: &Selection, kind: SeriesKind, limit: usize) -> u64 {
     let share = |block: &SeriesBlock| {
         (selection.window.clip(block.span).ticks() as f64 + 1.0) / (block.span.ticks() as f64 + 1.0)
     };
-    let estimate: f64 = selection.blocks(kind).iter().map(|(_, block)| f64::from(block.len) * share(block)).sum();
+    let blocks = selection.blocks(kind);
+    let estimate: f64 = blocks.iter().map(|(_, block)| f64::from(block.len) * share(block)).sum();
+    // Past this, each chosen event may cost a block of its own.
+    let limit = if estimate > (MOST_BLOCKS * BLOCK_ROWS) as f64 { limit.min(MOST_BLOCKS) } else { limit };
     ((estimate / limit as f64) as u64).next_power_of_two()
 }
 

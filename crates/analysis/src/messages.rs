@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{Id, LaneId, MessageEnd, Pace, Time};
-use tracedrop_store::{Pairs, Rows, SeriesKind};
+use tracedrop_store::{Pairs, Rows, SeriesBlock, SeriesKind};
 
 use crate::{Result, Selection, Unavailable};
 
@@ -115,6 +115,41 @@ fn parties(selection: &Selection, lanes: &[LaneId]) -> (Vec<Party>, Vec<Option<u
     (parties, store.lanes().map(|(lane, _)| party_of[definitions.process_of(lane).index()]).collect())
 }
 
+/// Each message adds to one cell, by receiver and size, and to one bin of time.
+struct Sums {
+    /// By lane. The last column is for receivers that are unknown.
+    column_of: Vec<usize>,
+    bin_ends: [Time; TIME_BINS],
+    of_sender: Vec<[Traffic; SIZE_CLASSES]>,
+    over_time: [Traffic; TIME_BINS],
+    rows: Rows,
+}
+
+impl Sums {
+    /// Inside a future, the running sums would live in memory and not in registers.
+    #[inline(never)]
+    fn add_block(&mut self, selection: &Selection, block: &SeriesBlock, pairs: &Pairs) {
+        let (window, tick_s, unknown) = (selection.window, selection.clock.seconds(1u64), self.of_sender.len() - 1);
+        let (mut bin, mut in_bin) = (0, Traffic::default());
+        let sends = self.rows.read::<MessageEnd>(&selection.store.pages, block.page).zip(pairs.partners(block));
+        for (send, partner) in sends.filter(|(send, _)| window.contains(send.time)) {
+            let mut one = Traffic { count: 1, bytes: send.bytes, ..Traffic::default() };
+            if let Some(ticks) = partner.map(|partner| partner.offset_ticks).filter(|&ticks| ticks >= 0) {
+                (one.timed, one.timed_bytes, one.time_s) = (1, send.bytes, ticks as f64 * tick_s);
+            }
+            let receiver = partner.map(|partner| partner.lane).or(send.channel.receiver);
+            let column = receiver.map_or(unknown, |receiver| self.column_of[receiver.index()]);
+            self.of_sender[column][(u64::BITS - send.bytes.leading_zeros()) as usize].add(&one);
+            while bin + 1 < TIME_BINS && send.time >= self.bin_ends[bin] {
+                self.over_time[bin].add(&std::mem::take(&mut in_bin));
+                bin += 1;
+            }
+            in_bin.add(&one);
+        }
+        self.over_time[bin].add(&in_bin);
+    }
+}
+
 /// The selected lanes send; all lanes, in their natural `order`, may receive.
 pub async fn messages(selection: &Selection<'_>, order: &[LaneId], pairs: &Pairs, pace: &Pace) -> Result<Messages> {
     let (store, clock, span) = (selection.store, selection.clock, selection.span());
@@ -124,40 +159,22 @@ pub async fn messages(selection: &Selection<'_>, order: &[LaneId], pairs: &Pairs
     let ((senders, sender_of), (receivers, receiver_of)) =
         (parties(selection, &selection.lanes), parties(selection, order));
     let mut matrix = vec![Traffic::default(); senders.len() * receivers.len()];
-    let (mut sizes, mut over_time) = ([Traffic::default(); SIZE_CLASSES], [Traffic::default(); TIME_BINS]);
+    let mut sizes = [Traffic::default(); SIZE_CLASSES];
     let bin_end = |bin: usize| (u128::from(span.ticks().max(1)) * (bin as u128 + 1)).div_ceil(TIME_BINS as u128);
-    let bin_ends: [Time; TIME_BINS] = std::array::from_fn(|bin| span.start.after(bin_end(bin) as u64));
-    let tick_s = clock.seconds(1u64);
-    let (blocks, mut rows) = (selection.blocks(SeriesKind::Sends), Rows::default());
+    let mut sums = Sums {
+        column_of: receiver_of.iter().map(|party| party.unwrap_or(receivers.len())).collect(),
+        bin_ends: std::array::from_fn(|bin| span.start.after(bin_end(bin) as u64)),
+        of_sender: vec![[Traffic::default(); SIZE_CLASSES]; receivers.len() + 1],
+        over_time: [Traffic::default(); TIME_BINS],
+        rows: Rows::default(),
+    };
+    let blocks = selection.blocks(SeriesKind::Sends);
     let sender = |lane: LaneId| sender_of[lane.index()].unwrap_or(0);
-    // Each message adds to one cell here, by receiver and size, and to one running bin. The last column is for those
-    // whose receiver is unknown.
-    let mut of_sender = vec![[Traffic::default(); SIZE_CLASSES]; receivers.len() + 1];
     for (done, &(lane, block)) in blocks.iter().enumerate() {
-        let (mut bin, mut in_bin) = (0, Traffic::default());
-        let mut partners = pairs.partners(block);
-        for send in rows.read::<MessageEnd>(&store.pages, block.page) {
-            let partner = partners.next().flatten();
-            if !selection.window.contains(send.time) {
-                continue;
-            }
-            let mut one = Traffic { count: 1, bytes: send.bytes, ..Traffic::default() };
-            if let Some(ticks) = partner.map(|partner| partner.offset_ticks).filter(|&ticks| ticks >= 0) {
-                (one.timed, one.timed_bytes, one.time_s) = (1, send.bytes, ticks as f64 * tick_s);
-            }
-            let receiver = partner.map(|partner| partner.lane).or(send.channel.receiver);
-            let column = receiver.and_then(|receiver| receiver_of[receiver.index()]).unwrap_or(receivers.len());
-            of_sender[column][(u64::BITS - send.bytes.leading_zeros()) as usize].add(&one);
-            while bin + 1 < TIME_BINS && send.time >= bin_ends[bin] {
-                over_time[bin].add(&std::mem::take(&mut in_bin));
-                bin += 1;
-            }
-            in_bin.add(&one);
-        }
-        over_time[bin].add(&in_bin);
+        sums.add_block(selection, block, pairs);
         if blocks.get(done + 1).is_none_or(|&(next, _)| sender(next) != sender(lane)) {
             let row = &mut matrix[sender(lane) * receivers.len()..][..receivers.len()];
-            for (column, by_size) in of_sender.iter_mut().enumerate() {
+            for (column, by_size) in sums.of_sender.iter_mut().enumerate() {
                 for (class, traffic) in sizes.iter_mut().zip(by_size).filter(|(_, traffic)| traffic.count > 0) {
                     row.get_mut(column).into_iter().chain([class]).for_each(|sum| sum.add(traffic));
                     *traffic = Traffic::default();
@@ -177,7 +194,7 @@ pub async fn messages(selection: &Selection<'_>, order: &[LaneId], pairs: &Pairs
     };
     let edge_s =
         |bin: usize| clock.seconds_at(span.start) + clock.seconds(span.ticks()) * bin as f64 / TIME_BINS as f64;
-    let time_bin = |bin| TimeBin { from_s: edge_s(bin), to_s: edge_s(bin + 1), traffic: over_time[bin] };
+    let time_bin = |bin| TimeBin { from_s: edge_s(bin), to_s: edge_s(bin + 1), traffic: sums.over_time[bin] };
     let (sizes, over_time) = ((first..=last).map(size_class).collect(), (0..TIME_BINS).map(time_bin).collect());
     Ok(Messages { total, senders, receivers, matrix, sizes, over_time })
 }

@@ -150,6 +150,10 @@ impl Picture {
         Picture { width, height, ..Picture::default() }
     }
 
+    pub fn bounds(&self) -> Rect {
+        Rect::new(0.0, 0.0, self.width, self.height)
+    }
+
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
         self.add(Form::Box, vec![(rect.left, rect.top), (rect.right(), rect.bottom())], colour);
     }

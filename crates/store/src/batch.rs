@@ -101,7 +101,7 @@ pub(crate) fn seal_calls(block: &CallBlock, tally: &mut Tally, out: &mut Vec<u8>
     let mut samples: Vec<Option<RegionId>> = Vec::new();
     if block.times.len() > THUMBNAIL_SAMPLES {
         samples.resize(THUMBNAIL_SAMPLES, None);
-        sample_block(block, &tally.nesting, &thumbnail_times(span), &mut samples);
+        sample_block(block, &thumbnail_times(span), &mut samples);
     }
     SealedCalls {
         span,

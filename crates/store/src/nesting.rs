@@ -1,5 +1,5 @@
 //! A block's enters and leaves, paired into calls. Whether an event enters or leaves is too irregular for a processor
-//! to predict, so this is the one pass of sealing that looks at it, and it does so without a branch.
+//! to predict, so this pass looks at it without a branch.
 
 use tracedrop_model::{Id, RegionId, Time};
 
@@ -27,7 +27,6 @@ struct Frame {
 pub(crate) struct Nesting {
     calls: Vec<NestedCall>,
     stack: Vec<Frame>,
-    tops: Vec<u32>,
     len: usize,
     final_depth: usize,
     pub greatest_depth: usize,
@@ -39,7 +38,6 @@ impl Nesting {
         let room = inherited + events + 2;
         self.calls.resize(room.max(self.calls.len()), NestedCall::default());
         self.stack.resize(room.max(self.stack.len()), Frame::default());
-        self.tops.resize(events + 1, 0);
         let (calls, stack) = (&mut self.calls[..room], &mut self.stack[..room]);
         for (call, open) in (1..).zip(&block.open) {
             let (region, caller) = (open.region.number(), stack[call - 1].region);
@@ -48,9 +46,8 @@ impl Nesting {
         }
         let (mut next, mut depth, mut greatest_depth) = (inherited + 1, inherited, inherited);
         // Each event is written as both. What an enter writes as an end, or a leave as a call, is overwritten later.
-        for ((&time, &entered), top_before) in block.times.iter().zip(&block.entered).zip(&mut self.tops) {
+        for (time, entered) in block.events() {
             let (top, region) = (stack[depth], RegionId::number_or_zero(entered));
-            *top_before = top.region;
             calls[top.call as usize].end = time;
             let call = &mut calls[next];
             (call.start, call.region, call.caller) = (time, region, top.region);
@@ -59,7 +56,6 @@ impl Nesting {
             depth = depth + 2 * usize::from(entered.is_some()) - 1;
             greatest_depth = greatest_depth.max(depth);
         }
-        self.tops[events] = stack[depth].region;
         stack[1..=depth].iter().for_each(|frame| calls[frame.call as usize].end = block.span().end);
         (self.len, self.final_depth, self.greatest_depth) = (next - 1, depth, greatest_depth);
     }
@@ -72,11 +68,5 @@ impl Nesting {
     /// The positions among [`Nesting::calls`] of those that stay open, rising.
     pub fn unended(&self) -> impl Iterator<Item = usize> {
         self.stack[1..=self.final_depth].iter().map(|frame| frame.call as usize - 1)
-    }
-
-    /// The innermost region after the first `events` events.
-    #[inline]
-    pub fn innermost_after(&self, events: usize) -> Option<RegionId> {
-        RegionId::from_number(self.tops[events])
     }
 }

@@ -4,7 +4,6 @@
 use tracedrop_model::{Id, Interval, RegionId, Time};
 
 use crate::CallBlock;
-use crate::nesting::Nesting;
 
 pub(crate) const THUMBNAIL_SAMPLES: usize = 1024;
 
@@ -27,11 +26,19 @@ pub(crate) fn thumbnail_times(span: Interval) -> Vec<Time> {
 }
 
 /// Looks up each of the rising `times` in `block`.
-pub(crate) fn sample_block(block: &CallBlock, nesting: &Nesting, times: &[Time], out: &mut [Option<RegionId>]) {
-    let mut passed = 0;
+pub(crate) fn sample_block(block: &CallBlock, times: &[Time], out: &mut [Option<RegionId>]) {
+    let mut stack: Vec<_> = [None].into_iter().chain(block.open.iter().map(|call| Some(call.region))).collect();
+    let (mut depth, mut passed) = (block.open.len(), 0);
+    stack.resize(depth + block.times.len() + 2, None);
     for (&time, sample) in times.iter().zip(out) {
-        passed += block.times[passed..].iter().take_while(|&&event| event <= time).count();
-        *sample = nesting.innermost_after(passed);
+        // Enters and leaves are too irregular to branch on. What a leave writes lies above the top.
+        for (_, &entered) in block.times[passed..].iter().zip(&block.entered[passed..]).take_while(|own| *own.0 <= time)
+        {
+            stack[depth + 1] = entered;
+            depth = depth + 2 * usize::from(entered.is_some()) - 1;
+            passed += 1;
+        }
+        *sample = stack[depth];
     }
 }
 

@@ -86,9 +86,10 @@ impl Rows {
     pub fn read<R: Row>(&mut self, pages: &Pages, page: PageId) -> impl ExactSizeIterator<Item = R> + use<'_, R> {
         self.decode(pages.get(page));
         let (cells, len) = (self.cells.as_slice(), self.len);
+        // A read that cannot panic is left out by the compiler where the caller has no use for the cell.
         (0..len).map(
             #[inline(always)]
-            move |row| R::from_cells(|cell| cells[cell * len + row]),
+            move |row| R::from_cells(|cell| cells.get(cell * len + row).copied().unwrap_or(0)),
         )
     }
 

@@ -14,7 +14,6 @@ use tracedrop_model::{Interval, LayerId, RegionId, Time};
 
 use crate::batch::SealedCalls;
 use crate::columns::Writer;
-use crate::nesting::Nesting;
 use crate::sampling::{THUMBNAIL_SAMPLES, sample_block, thumbnail_times};
 use crate::summary::Summary;
 use crate::{Call, CallBlock, PageId, Pages, Tally, Totals};
@@ -239,23 +238,24 @@ impl Track {
         tolerance_ticks: u64,
         out: &mut [Option<RegionId>],
     ) {
-        let (mut block, mut nesting) = (CallBlock::default(), Nesting::default());
+        let mut block = CallBlock::default();
         self.walk(nodes, |id| {
             let span = self.node(id).span;
             let inside =
                 times.partition_point(|&time| time < span.start)..times.partition_point(|&time| time < span.end);
             let (times, out) = (&times[inside.clone()], &mut out[inside]);
+            if times.is_empty() {
+                return Walk::Past;
+            }
             // Going down to a finer thumbnail is cheap; going down to the events is not.
             let is_fine_enough = times.len() <= THUMBNAIL_SAMPLES || id.level == 0;
             let is_close_enough = span.ticks() / THUMBNAIL_SAMPLES as u64 <= tolerance_ticks;
             match self.summary(pages, id).thumbnail {
-                _ if times.is_empty() => {}
                 Some(thumbnail) if is_fine_enough && is_close_enough => thumbnail.sample(span, times, out),
                 _ if id.level > 0 => return Walk::Into,
                 _ => {
                     self.read_block(pages, id.index, &mut block);
-                    nesting.pair(&block);
-                    sample_block(&block, &nesting, times, out);
+                    sample_block(&block, times, out);
                 }
             }
             Walk::Past

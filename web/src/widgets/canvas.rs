@@ -18,9 +18,10 @@ pub struct Drawing {
     pub pixel_ratio: f32,
 }
 
+/// Laying a chart out again costs little; painting it again does not.
 impl PartialEq for Drawing {
     fn eq(&self, other: &Drawing) -> bool {
-        Rc::ptr_eq(&self.picture, &other.picture)
+        (&self.pixels, self.pixel_ratio, &self.picture) == (&other.pixels, other.pixel_ratio, &other.picture)
     }
 }
 
@@ -37,8 +38,10 @@ impl Drawing {
             canvas.set_height(height);
         }
         let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or("no canvas")?.unchecked_into();
-        context.set_fill_style_str(&theme.background().to_string());
-        context.fill_rect(0.0, 0.0, width.into(), height.into());
+        if self.picture.raster.as_ref().is_none_or(|raster| raster.place != self.picture.bounds()) {
+            context.set_fill_style_str(&theme.background().to_string());
+            context.fill_rect(0.0, 0.0, width.into(), height.into());
+        }
         if let Some((raster, pixels)) = self.picture.raster.as_ref().zip(self.pixels.as_ref()) {
             let image = ImageData::new_with_js_u8_clamped_array(&Uint8ClampedArray::new(pixels), raster.width as u32)?;
             context.put_image_data(&image, scaled(raster.place.left).into(), scaled(raster.place.top).into())?;
