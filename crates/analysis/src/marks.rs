@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{Id, Interval, LaneId, MessageEnd, Time};
-use tracedrop_store::{BLOCK_ROWS, Pairs, Partner, Row, Rows, SeriesBlock, SeriesKind};
+use tracedrop_store::{BLOCK_ROWS, Pairs, Partner, Row, Rows, SeriesBlock, SeriesKind, sample_fraction};
 
 use crate::Selection;
 
@@ -52,7 +52,7 @@ fn for_each_chosen(
     mut take: impl FnMut(LaneId, &SeriesBlock, usize, u64),
 ) {
     for &lane in &selection.lanes {
-        let phase = u64::from(lane.number()).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 23;
+        let phase = (sample_fraction(lane.number().into()) * f64::from(u32::MAX)) as u64;
         let blocks = selection.store.lane(lane).blocks(kind).iter().zip((phase..).step_by(BLOCK_ROWS));
         for (block, first_number) in blocks.filter(|(block, _)| selection.window.meets(block.span)) {
             let number = first_number.next_multiple_of(stride);

@@ -58,13 +58,8 @@ fn label(row: &Row, Props { arrangement, highlight, .. }: &Props, act: &Callback
             </>
         },
         RowKind::Crowd { first, lanes } => html! {
-            <button class="name crowd" title={format!("{}; click to enlarge", units::counted(lanes as u64, "lane"))}
-                onclick={on(Action::SizeLanes { least_height: READABLE_HEIGHT, reveal: Some(first) })}>
-                {name}
-                if lanes > 1 {
-                    <small>{format!(" +{}", units::count(lanes as u64 - 1))}</small>
-                }
-            </button>
+            <button class="name crowd" title={format!("{} from {name} on; click to enlarge", units::counted(lanes as u64, "lane"))}
+                onclick={on(Action::SizeLanes { least_height: READABLE_HEIGHT, reveal: Some(first) })}>{name}</button>
         },
         RowKind::Group { ref path, lanes, is_folded } => html! {
             <button class="name twist" title={path.join(" / ")} aria-expanded={(!is_folded).to_string()}

@@ -42,7 +42,7 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
                 oninput={act.reform(|event: InputEvent| Action::FilterLanes(typed(&event)))} />
             {menus(view, catalog, &act)}
             {switch("Messages", !view.overlays.hides_messages, Action::ToggleMessages)}
-            {switch("I/O and markers", !view.overlays.hides_marks, Action::ToggleMarks)}
+            {switch("I/O, markers", !view.overlays.hides_marks, Action::ToggleMarks)}
             if hidden > 0 {
                 <button onclick={act.reform(|_| Action::ShowHidden)}>{format!("Show {hidden} hidden")}</button>
             }

@@ -11,7 +11,7 @@ const KEY_STEP: i32 = 24;
 #[component]
 pub fn Splitter() -> Html {
     let room = || document_element().client_width();
-    let width = use_state_eq(|| (room() * 3 / 10).clamp(400, 560));
+    let width = use_state_eq(|| (room() * 3 / 10).clamp(420, 560));
     use_effect_with(*width, |width| {
         document_element().set_attribute("style", &format!("--panel-width: {width}px")).expect("the name is valid");
     });

@@ -1,6 +1,6 @@
 //! A frame with its lane names, axis and legend, to stand alone in a file.
 
-use super::{Frame, RowKind};
+use super::Frame;
 use crate::axis::{AXIS_HEIGHT, time_axis};
 use crate::charts::{category_legend, heat_legend};
 use crate::picture::{Anchor, Picture, Rect};
@@ -32,12 +32,8 @@ pub fn poster(frame: Frame, theme: Theme) -> Picture {
     }
     poster.place(time_axis(frame.range, width, theme), (NAMES_WIDTH, 0.0));
     for row in frame.rows.iter().filter(|row| row.height >= 8.0 && AXIS_HEIGHT + row.top + 8.0 < bottom) {
-        let (x, y) = (4.0 + 8.0 * row.indent as f32, AXIS_HEIGHT + row.top + (row.height / 2.0).min(22.0));
-        let label = match row.kind {
-            RowKind::Crowd { lanes: lanes @ 2.., .. } => format!("{} +{}", row.label, lanes - 1),
-            _ => row.label.clone(),
-        };
-        poster.text(fitted(&label, NAMES_WIDTH - x - 4.0), (x, y), Anchor::Start, theme.ink());
+        let (x, y) = (4.0 + 8.0 * row.indent as f32, AXIS_HEIGHT + row.top + (row.height / 2.0).min(44.0));
+        poster.text(fitted(&row.label, NAMES_WIDTH - x - 4.0), (x, y), Anchor::Start, theme.ink());
     }
     let legend = match frame.heat_scale {
         Some((title, ends)) => heat_legend(&title, ends, width, theme),
