@@ -22,6 +22,8 @@ pub struct Catalog {
     pub counters: Vec<(CounterId, Counter)>,
     pub has_messages: bool,
     pub has_only_totals: bool,
+    pub has_only_counts: bool,
+    pub has_tasks: bool,
     pub about: Vec<(String, String)>,
     pub notices: Notices,
 }
@@ -45,6 +47,8 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         counters: counters.map(|(id, counter)| (id, counter.clone())).collect(),
         has_messages: store.has(SeriesKind::Sends),
         has_only_totals: store.has_only_totals(),
+        has_only_counts: definitions.has_only_counts,
+        has_tasks: store.has(SeriesKind::Tasks),
         about: definitions.about.clone(),
         notices: notices(store, pairs),
     }
@@ -53,10 +57,12 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
 pub fn notices(store: &Store, pairs: Option<&Pairs>) -> Notices {
     let mut notices = store.findings.notices.clone();
     pairs.into_iter().for_each(|pairs| notices.merge(&pairs.notices));
+    let has_only_counts = store.definitions.has_only_counts;
     for (applies, kind) in [
-        (store.definitions.ticks_per_second.is_none(), NoticeKind::NoClock),
+        (has_only_counts, NoticeKind::CountsOnly),
+        (store.definitions.ticks_per_second.is_none() && !has_only_counts, NoticeKind::NoClock),
         (store.has_only_totals(), NoticeKind::TotalsOnly),
-        (store.findings.span.is_nothing() && !store.has_only_totals(), NoticeKind::NoEvents),
+        (store.findings.span.is_nothing() && !store.has_only_totals() && !has_only_counts, NoticeKind::NoEvents),
     ] {
         notices.add_many(kind, applies.into(), Place::default);
     }

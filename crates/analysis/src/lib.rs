@@ -15,6 +15,7 @@ pub mod names;
 pub mod profile;
 mod selection;
 pub mod summary;
+pub mod tasks;
 
 pub use selection::{LaneFilter, Scope, Selection, parse_positions};
 

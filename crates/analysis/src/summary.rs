@@ -11,6 +11,7 @@ use crate::Selection;
 use crate::catalog::notices;
 use crate::names::Regions;
 use crate::profile::{Grouping, Profile, profile};
+use crate::tasks::TaskTotals;
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -29,6 +30,9 @@ pub struct Summary {
     pub messages: Option<MessageTotals>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub io: Option<IoTotals>,
+    /// For the caller to fill in, who keeps the task graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<TaskTotals>,
     pub detail: BTreeMap<String, String>,
     pub notices: Vec<NoticeSummary>,
     #[serde(skip)]
@@ -82,12 +86,14 @@ pub async fn summary(format: &'static str, selection: &Selection<'_>, pairs: &Pa
     Summary {
         format,
         locations: profile.lanes.len(),
-        duration_s: (!store.has_only_totals()).then(|| selection.clock.seconds(selection.span().ticks())),
+        duration_s: (!store.has_only_totals() && !store.definitions.has_only_counts)
+            .then(|| selection.clock.seconds(selection.span().ticks())),
         records: store.findings.records.clone(),
         regions: regions.collect(),
         categories: profile.categories.iter().copied().collect(),
         messages: message_totals(selection, pairs, pace).await,
         io: io_totals(selection, pace).await,
+        tasks: None,
         detail: creator.map(|(_, text)| ("creator".to_owned(), text.clone())).collect(),
         notices: notices.collect(),
         profile,

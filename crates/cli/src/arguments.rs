@@ -76,6 +76,14 @@ pub enum Command {
     },
     /// Collective operations
     Collectives(Report),
+    /// Tasks by kernel and worker, outliers, and the bounds of the run time
+    Tasks {
+        #[command(flatten)]
+        report: Report,
+        /// Only this table, with all its rows
+        #[arg(long, value_enum)]
+        by: Option<TasksBy>,
+    },
     /// The trace's creator, clock and sizes
     About(Report),
     /// Draw a view as PNG or SVG
@@ -151,6 +159,19 @@ pub enum ProfileBy {
 pub enum MessagesBy {
     Pair,
     Size,
+    Time,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TasksBy {
+    Kernel,
+    Worker,
+    Process,
+    Outlier,
+    /// The tasks of the critical path
+    Path,
+    /// The stretches with fewer ready tasks than workers
+    Shortage,
     Time,
 }
 

@@ -6,6 +6,7 @@ mod open;
 mod output;
 mod plot;
 mod reports;
+mod tasks;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

@@ -20,6 +20,7 @@ use crate::dump::dump;
 use crate::open::{Opened, with_progress};
 use crate::output::{aligned, print_json, print_table};
 use crate::plot::plot;
+use crate::tasks::tasks;
 
 const SUMMARY_ROWS: usize = 20;
 /// Name, exclusive, share, inclusive and calls.
@@ -28,8 +29,9 @@ const SUMMARY_COLUMNS: usize = 5;
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Summary(report) => summary(&report),
-        Command::Counts(report) => counts(&report),
+        Command::Counts(report) => print_counts(&Opened::loaded(&report.input)?, &report),
         Command::Dump { report, kind } => dump(&report, kind),
+        Command::Tasks { report, by } => tasks(&report, by),
         Command::Plot(arguments) => plot(&arguments),
         Command::Profile { report, by } => print(&report, |opened, scope| {
             let grouping = match by {
@@ -91,10 +93,9 @@ fn indented(mut table: Table) -> Table {
     table
 }
 
-fn counts(report: &Report) -> Result<()> {
-    let opened = Opened::loaded(&report.input)?;
+fn print_counts(opened: &Opened, report: &Report) -> Result<()> {
     let records = opened.ask(CountRecords(opened.scope.clone()))?;
-    let total: u64 = records.values().sum();
+    let total = records.values().fold(0u64, |total, &count| total.saturating_add(count));
     opened.print_notices();
     if report.json {
         return Ok(print_json(&json!({ "records": records, "total": total }))?);
@@ -106,6 +107,9 @@ fn counts(report: &Report) -> Result<()> {
 
 fn summary(report: &Report) -> Result<()> {
     let opened = Opened::loaded(&report.input)?;
+    if opened.trace.store.definitions.has_only_counts && !report.json {
+        return print_counts(&opened, report);
+    }
     let summary = with_progress(async |pace| opened.trace.summary(&opened.scope, pace).await)?;
     opened.print_notices();
     match report {
@@ -123,6 +127,9 @@ fn summary_text(format: &str, summary: &Summary) -> String {
         let (sent, bytes) = (units::counted(messages.sent, "message"), units::bytes(messages.sent_bytes as f64));
         format!("{sent} sent ({bytes}), {} matched", units::count(messages.matched))
     }));
+    head.extend(
+        summary.tasks.map(|tasks| format!("{}; `tracedrop tasks` explains them", units::counted(tasks.count, "task"))),
+    );
     head.extend(summary.io.as_ref().map(|io| {
         let part = |count, noun, bytes| format!("{} ({})", units::counted(count, noun), units::bytes(bytes as f64));
         format!("{}, {}", part(io.reads, "read", io.bytes_read), part(io.writes, "write", io.bytes_written))

@@ -68,7 +68,7 @@ fn assert_holds(actual: &Value, expected: &Value, place: &str) {
 
 #[test]
 fn summaries_agree_with_the_reference_libraries() {
-    for name in ["otf-every-record", "otf2-every-record", "paje-syntax"] {
+    for name in ["otf-every-record", "otf2-every-record", "paje-syntax", "fxt-cholesky", "starpu-counts"] {
         let expected: Value =
             serde_json::from_slice(&fs::read(fixtures().join(name).join("expected.json")).unwrap()).unwrap();
         let summary = json(fixtures(), &format!("summary {name}"));
@@ -78,12 +78,30 @@ fn summaries_agree_with_the_reference_libraries() {
 }
 
 #[test]
+fn the_critical_path_of_a_cholesky_run_crosses_its_ranks() {
+    let tasks = json(fixtures(), "tasks fxt-cholesky");
+    let path = tasks["critical_path"].as_array().unwrap();
+    assert_eq!((tasks["count"].as_u64(), tasks["dependencies"].as_u64()), (Some(120), Some(158)));
+    assert_eq!(path[0]["name"], "potrf");
+    assert!(
+        ["rank 0", "rank 1"]
+            .iter()
+            .all(|rank| path.iter().any(|task| task["lane"].as_str().unwrap().starts_with(rank)))
+    );
+    let sum_s: f64 = path.iter().map(|task| task["duration_s"].as_f64().unwrap()).sum();
+    assert!((tasks["critical_path_s"].as_f64().unwrap() - sum_s).abs() < 1e-9);
+    assert_eq!(tasks["workers"], json(fixtures(), "tasks fxt-cholesky --by worker"));
+    assert_eq!(tracedrop(fixtures(), "tasks paje-syntax").status, 1);
+}
+
+#[test]
 fn any_file_of_a_trace_leads_to_it() {
     for (folder, file) in [
         ("otf-every-record", "all.otf"),
         ("otf-every-record", "all.2.stats"),
         ("otf2-every-record", "traces.otf2"),
         ("otf2-every-record", "traces.def"),
+        ("fxt-cholesky", "prof_file_student_1.gz"),
         ("otf2-every-record", "traces/300.evt"),
     ] {
         assert_eq!(

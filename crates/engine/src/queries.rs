@@ -14,6 +14,7 @@ use tracedrop_analysis::marks::Message;
 use tracedrop_analysis::messages::{Messages, messages};
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::{Grouping, Profile, profile, scan_inclusive};
+use tracedrop_analysis::tasks::{self, Neighbourhood, TaskReport};
 use tracedrop_analysis::{Result, Scope};
 use tracedrop_model::Pace;
 use tracedrop_render::axis::Range;
@@ -127,6 +128,28 @@ impl Query for MainPhase {
         let whole = trace.select(&Scope::default())?;
         let phase = main_phase(&whole, pace).await;
         Ok(Range::between(whole.clock.seconds_at(phase.start), whole.clock.seconds_at(phase.end)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TasksOf(pub Scope);
+
+impl Query for TasksOf {
+    type Answer = TaskReport;
+
+    async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<TaskReport> {
+        tasks::report(&trace.select(&self.0)?, trace.task_graph(pace).await, pace).await
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NeighboursOf(pub CallId);
+
+impl Query for NeighboursOf {
+    type Answer = Option<Neighbourhood>;
+
+    async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Option<Neighbourhood>> {
+        Ok(tasks::neighbourhood(&trace.select(&Scope::default())?, trace.task_graph(pace).await, self.0))
     }
 }
 

@@ -7,6 +7,7 @@ use futures::lock::Mutex;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::catalog::{Catalog, catalog};
 use tracedrop_analysis::summary::{Summary, summary};
+use tracedrop_analysis::tasks::{self, TaskGraph};
 use tracedrop_analysis::{Result, Scope, Selection};
 use tracedrop_formats::{Format, Found, Job, Plan};
 use tracedrop_ingest::match_messages;
@@ -25,7 +26,8 @@ pub struct Trace {
     pub(crate) storage: Rc<dyn Storage>,
     order: OnceCell<Vec<LaneId>>,
     pairs: OnceCell<Pairs>,
-    matching: Mutex<()>,
+    task_graph: OnceCell<TaskGraph>,
+    second_pass: Mutex<()>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +53,8 @@ impl Trace {
             storage,
             order: OnceCell::new(),
             pairs: OnceCell::new(),
-            matching: Mutex::new(()),
+            task_graph: OnceCell::new(),
+            second_pass: Mutex::new(()),
         })
     }
 
@@ -86,12 +89,25 @@ impl Trace {
 
     /// Matches the messages, or waits for the query that is doing so. The trace must be fully read.
     pub async fn pairs(&self, pace: &Pace) -> &Pairs {
-        let _turn = self.matching.lock().await;
-        if let Some(pairs) = self.pairs.get() {
-            return pairs;
+        self.once(&self.pairs, match_messages(&self.store, pace)).await
+    }
+
+    /// Builds it, or waits for the query that is doing so. The trace must be fully read.
+    pub async fn task_graph(&self, pace: &Pace) -> &TaskGraph {
+        self.once(&self.task_graph, TaskGraph::new(&self.store, pace)).await
+    }
+
+    async fn once<'a, T>(&self, result: &'a OnceCell<T>, work: impl Future<Output = T>) -> &'a T {
+        let _turn = self.second_pass.lock().await;
+        if let Some(result) = result.get() {
+            return result;
         }
-        let pairs = match_messages(&self.store, pace).await;
-        self.pairs.get_or_init(|| pairs)
+        let done = work.await;
+        result.get_or_init(|| done)
+    }
+
+    pub fn task_graph_if_built(&self) -> Option<&TaskGraph> {
+        self.task_graph.get()
     }
 
     pub fn pairs_if_matched(&self) -> Option<&Pairs> {
@@ -99,7 +115,9 @@ impl Trace {
     }
 
     pub async fn summary(&self, scope: &Scope, pace: &Pace) -> Result<Summary> {
-        Ok(summary(self.format.key, &self.select(scope)?, self.pairs(pace).await, pace).await)
+        let selection = self.select(scope)?;
+        let tasks = tasks::totals(&selection, self.task_graph(pace).await);
+        Ok(Summary { tasks, ..summary(self.format.key, &selection, self.pairs(pace).await, pace).await })
     }
 
     pub fn info(&self) -> TraceInfo {

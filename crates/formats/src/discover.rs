@@ -8,7 +8,6 @@ use crate::{Error, FORMATS, Format, Plan, Result};
 
 const ARCHIVE_DEPTH_LIMIT: usize = 3;
 const TAR_HEADER_BYTES: usize = 512;
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const FONT_MAGICS: [&[u8]; 2] = [b"OTTO", b"\x00\x01\x00\x00"];
 const FOREIGN_PACKINGS: [(&[u8], &str); 4] =
     [(b"BZh", "bzip2"), (b"\xfd7zXZ\0", "xz"), (b"\x28\xb5\x2f\xfd", "zstd"), (b"7z\xbc\xaf", "7-Zip")];
@@ -101,16 +100,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn look_at(&mut self, mut entry: Entry, files: &FileSet, depth: usize) -> Result<Option<(&'static Format, Entry)>> {
-        let mut head = entry.head(self.storage)?;
-        if head.starts_with(GZIP_MAGIC) {
-            entry = entry.decoded_by(Codec::Gzip);
-            head = entry.head(self.storage)?;
-            // An archive shows what it is only some way in.
-            if head.len() < TAR_HEADER_BYTES && !entry.is_intact(self.storage)? {
-                self.unrelated.push(cut_archive(entry.name()));
-                return Ok(None);
-            }
+    fn look_at(&mut self, entry: Entry, files: &FileSet, depth: usize) -> Result<Option<(&'static Format, Entry)>> {
+        let (entry, head) = entry.without_gzip(self.storage)?;
+        // An archive shows what it is only some way in.
+        let is_gzip = entry.codecs.last() == Some(&Codec::Gzip);
+        if is_gzip && head.len() < TAR_HEADER_BYTES && !entry.is_intact(self.storage)? {
+            self.unrelated.push(cut_archive(entry.name()));
+            return Ok(None);
         }
         if let Some(archive) = Archive::recognise(&head) {
             return self.unpack(archive, &entry, depth + 1).map(|()| None);

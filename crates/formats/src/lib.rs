@@ -6,6 +6,7 @@
 
 mod discover;
 mod error;
+mod fxt;
 mod lane_names;
 mod levels;
 mod otf;
@@ -41,4 +42,4 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 3] = [otf2::FORMAT, otf::FORMAT, paje::FORMAT];
+pub static FORMATS: [Format; 5] = [otf2::FORMAT, otf::FORMAT, paje::FORMAT, fxt::FORMAT, starpu::counts::FORMAT];

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
 
-use crate::{Bookmark, RecordVisitor, Result, otf, otf2, paje};
+use crate::{Bookmark, RecordVisitor, Result, fxt, otf, otf2, paje, starpu};
 
 /// A trace whose definitions are read, and whose events are still to be.
 pub struct Plan {
@@ -37,6 +37,8 @@ pub enum Context {
     Otf(Box<otf::Context>),
     Otf2(Box<otf2::Context>),
     Paje(paje::Context),
+    Fxt(fxt::Context),
+    StarPuCounts,
 }
 
 impl Context {
@@ -45,6 +47,8 @@ impl Context {
             Context::Otf(context) => otf::read_events(context, job, storage, sink).await,
             Context::Otf2(context) => otf2::read_events(context, job, storage, sink).await,
             Context::Paje(context) => paje::read_events(context, job, storage, sink).await,
+            Context::Fxt(context) => fxt::read_events(context, job, storage, sink).await,
+            Context::StarPuCounts => starpu::counts::read_events(job, storage, sink).await,
         }
     }
 }
@@ -66,6 +70,8 @@ impl Plan {
             Context::Otf(context) => otf::read_records(context, reading).await,
             Context::Otf2(context) => otf2::read_records(context, reading).await,
             Context::Paje(context) => paje::read_records(context, reading).await,
+            Context::Fxt(context) => fxt::read_records(context, reading).await,
+            Context::StarPuCounts => starpu::counts::read_records(reading),
         }
     }
 }

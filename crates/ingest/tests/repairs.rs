@@ -39,7 +39,7 @@ fn by_plain_stack(steps: &[Step]) -> Repaired {
 fn by_sink(steps: &[Step]) -> Repaired {
     let (mut definitions, mut batches) = (Definitions::default(), Vec::new());
     let layer = definitions.layers.intern(Layer::calls());
-    let lane = definitions.lanes.intern(Lane { key: "0".into(), name: "0".into(), path: Vec::new(), main_lane: None });
+    let lane = definitions.lanes.intern(Lane { key: "0".into(), name: "0".into(), ..Lane::default() });
     let mut sink = Ingest::new(definitions.clone(), &mut batches);
     let (track, mut steps) = (sink.track(lane, layer), steps.iter().copied());
     sink.steps(track, || steps.next());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Category, CounterId, FileId, Id, Keyed, LaneId, LayerId, RegionId, Table, TextId};
 
 /// A rank, thread, worker or GPU stream.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lane {
     /// The format's own identifier.
     pub key: String,
@@ -14,6 +14,8 @@ pub struct Lane {
     pub path: Vec<String>,
     /// The main lane of its process, unless it is that lane itself.
     pub main_lane: Option<LaneId>,
+    /// For a worker of a task runtime, such as `CPU` or `CUDA`.
+    pub worker_type: Option<String>,
 }
 
 /// One kind of call stack that lanes can have.
@@ -82,6 +84,11 @@ pub struct Counter {
     pub name: String,
     pub unit: String,
     pub mode: CounterMode,
+}
+
+impl Counter {
+    /// The name of the counter that a process's main lane has for the tasks that wait only for a worker.
+    pub const READY_TASKS: &str = "Ready tasks";
 }
 
 /// A file of the traced program, as one I/O interface sees it.

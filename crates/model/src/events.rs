@@ -14,6 +14,8 @@ pub enum Event {
     Io(IoOperation),
     Marker(Marker),
     Attribute(Attribute),
+    Task(Task),
+    Dependency(Dependency),
 }
 
 /// The k-th send on a channel pairs with its k-th receive.
@@ -68,6 +70,8 @@ pub enum TransferKind {
     Put,
     Get,
     Atomic,
+    /// Between the memories of one process, each of which is a lane.
+    Copy,
 }
 
 /// A one-sided transfer, on the lane that started it.
@@ -138,6 +142,41 @@ pub struct Attribute {
     pub call_depth: Option<u32>,
     pub key: TextId,
     pub value: AttributeValue,
+}
+
+/// A node of the task graph. Those that never run, such as a runtime's own jobs, only pass dependencies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TaskId {
+    /// Tells apart equal numbers, such as those of two processes.
+    pub scope: u32,
+    pub number: u64,
+}
+
+/// One run of an application's task on a worker's lane, where it is also a call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Task {
+    pub span: Interval,
+    pub id: TaskId,
+    pub region: RegionId,
+}
+
+/// A message is a node of its own, which one job sends and another receives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DependencyKind {
+    Plain,
+    /// `later` is a message, which left at `time`.
+    Sent,
+    /// `earlier` is a message, which arrived at `time`.
+    Received,
+}
+
+/// `later` cannot start before `earlier` has ended. It may be told more than once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dependency {
+    pub time: Time,
+    pub earlier: TaskId,
+    pub later: TaskId,
+    pub kind: DependencyKind,
 }
 
 /// A region's figures over the whole run on one lane, from a trace that kept no events.

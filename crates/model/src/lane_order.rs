@@ -30,7 +30,7 @@ mod tests {
     fn numbers_sort_by_value_and_threads_follow_their_process() {
         let mut definitions = Definitions::default();
         let mut add = |name: &str, main_lane| {
-            definitions.lanes.intern(Lane { key: name.into(), name: name.into(), path: Vec::new(), main_lane })
+            definitions.lanes.intern(Lane { key: name.into(), name: name.into(), main_lane, ..Lane::default() })
         };
         let ten = add("rank 10", None);
         let two = add("rank 2", None);

@@ -16,8 +16,8 @@ pub use definitions::{
     Additions, Colouring, Communicator, Counter, CounterMode, Definitions, File, Lane, Layer, Region, Translation,
 };
 pub use events::{
-    Attribute, AttributeValue, Channel, Collective, CollectiveKind, Event, IoKind, IoOperation, Marker, MessageEnd,
-    RecordedTotals, Sample, SendCompletion, Transfer, TransferKind,
+    Attribute, AttributeValue, Channel, Collective, CollectiveKind, Dependency, DependencyKind, Event, IoKind,
+    IoOperation, Marker, MessageEnd, RecordedTotals, Sample, SendCompletion, Task, TaskId, Transfer, TransferKind,
 };
 pub use ids::{CounterId, FileId, Id, LaneId, LayerId, RegionId, TextId};
 pub use lane_order::{compare_names, natural_order};

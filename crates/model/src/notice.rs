@@ -14,6 +14,8 @@ pub enum NoticeKind {
     BadRecord,
     UnknownRecord,
     NoClock,
+    UnalignedClock,
+    MixedRuns,
     Undefined,
     TimeWentBack,
     UnclosedCall,
@@ -24,6 +26,7 @@ pub enum NoticeKind {
     UnmatchedReceive,
     ReceiveBeforeSend,
     TotalsOnly,
+    CountsOnly,
     NoEvents,
 }
 
@@ -40,6 +43,8 @@ impl NoticeKind {
             BadRecord => "A malformed record was skipped",
             UnknownRecord => "A record of an unknown kind was counted and skipped",
             NoClock => "The trace gives no clock rate, so each tick is shown as one second",
+            UnalignedClock => "A process met no other at a barrier, so its times count from its own first event",
+            MixedRuns => "A file is from another run than the first, so no messages are paired between them",
             Undefined => "Something is used but never defined, so it goes by its number",
             TimeWentBack => "An event is dated before the one that precedes it; it was moved up to that time",
             UnclosedCall => "A call was never left; it was closed at the last event of its lane",
@@ -50,6 +55,7 @@ impl NoticeKind {
             UnmatchedReceive => "A received message has no recorded send, so it has no arrow and no duration",
             ReceiveBeforeSend => "A message arrives before it is sent: the clocks of the processes disagree",
             TotalsOnly => "The trace holds totals and no events, so there is a profile but no timeline",
+            CountsOnly => "Only the number of records of each kind is known, so there is no timeline and no profile",
             NoEvents => "The trace holds definitions but no events",
         }
     }

@@ -7,6 +7,7 @@ mod highlight;
 pub mod picture;
 pub mod table;
 pub mod tables;
+pub mod task_tables;
 pub mod text;
 mod theme;
 pub mod timeline;

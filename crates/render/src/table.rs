@@ -18,6 +18,8 @@ pub enum Cell {
     Moment(f64),
     Share(f64),
     Bandwidth(f64),
+    /// A count that need not be whole.
+    Quantity(f64),
 }
 
 impl Cell {
@@ -41,6 +43,7 @@ impl Cell {
         match *self {
             Cell::Empty | Cell::Text(_) => None,
             Cell::Count(number) | Cell::Bytes(number) => Some(number as f64),
+            Cell::Quantity(number) => Some(number),
             Cell::Seconds(number) | Cell::Moment(number) | Cell::Share(number) | Cell::Bandwidth(number) => {
                 Some(number)
             }
@@ -76,6 +79,7 @@ impl fmt::Display for Cell {
             Cell::Seconds(seconds) => units::seconds(*seconds),
             Cell::Moment(seconds) => units::moment(*seconds, 1e-9),
             Cell::Share(fraction) => units::share(*fraction),
+            Cell::Quantity(number) => units::quantity(*number),
             Cell::Bandwidth(bytes_per_s) => units::bandwidth(*bytes_per_s),
         })
     }

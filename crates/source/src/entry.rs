@@ -72,6 +72,16 @@ impl Entry {
         Ok(self.open_at(storage, u64::MAX)?.ending() == Ending::Whole)
     }
 
+    /// The file, or what it holds if it is in gzip, and the head of that.
+    pub fn without_gzip(self, storage: &dyn Storage) -> Result<(Entry, Vec<u8>)> {
+        let head = self.head(storage)?;
+        if !head.starts_with(b"\x1f\x8b") {
+            return Ok((self, head));
+        }
+        let inner = self.decoded_by(Codec::Gzip);
+        inner.head(storage).map(|head| (inner, head))
+    }
+
     /// The first bytes of the content, by which formats are recognised.
     pub fn head(&self, storage: &dyn Storage) -> Result<Vec<u8>> {
         let mut head = vec![0; Entry::HEAD_BYTES];

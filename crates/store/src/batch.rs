@@ -27,7 +27,8 @@ impl Default for Findings {
 impl Findings {
     pub fn count_records(&mut self, name: &str, count: u64) {
         if count > 0 {
-            *self.records.entry(name.to_owned()).or_default() += count;
+            let total = self.records.entry(name.to_owned()).or_default();
+            *total = total.saturating_add(count);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{
-    Attribute, AttributeValue, Channel, Collective, CollectiveKind, CounterId, Event, Id, Interval, IoKind,
-    IoOperation, Marker, MessageEnd, Sample, SendCompletion, Time, Transfer, TransferKind, Translation,
+    Attribute, AttributeValue, Channel, Collective, CollectiveKind, CounterId, Dependency, DependencyKind, Event, Id,
+    Interval, IoKind, IoOperation, Marker, MessageEnd, Sample, SendCompletion, Task, TaskId, Time, Transfer,
+    TransferKind, Translation,
 };
 
 use crate::columns::{unzigzag, zigzag};
@@ -19,6 +20,8 @@ pub enum SeriesKind {
     Io,
     Markers,
     Attributes,
+    Tasks,
+    Dependencies,
     Samples(CounterId),
 }
 
@@ -71,6 +74,17 @@ impl SeriesKind {
             Event::Io(_) => SeriesKind::Io,
             Event::Marker(_) => SeriesKind::Markers,
             Event::Attribute(_) => SeriesKind::Attributes,
+            Event::Task(_) => SeriesKind::Tasks,
+            Event::Dependency(_) => SeriesKind::Dependencies,
+        }
+    }
+
+    /// Whether [`SeriesKind::translate`] would change nothing.
+    pub(crate) fn keeps_ids(self, ids: &Translation) -> bool {
+        match self {
+            SeriesKind::SendCompletions | SeriesKind::Dependencies | SeriesKind::Samples(_) => true,
+            SeriesKind::Tasks => ids.regions.is_identity(),
+            _ => ids.lanes.is_identity() && ids.texts.is_identity() && ids.files.is_identity(),
         }
     }
 
@@ -85,7 +99,8 @@ impl SeriesKind {
             SeriesKind::Transfers => (&[2], &[], &[]),
             SeriesKind::Io => (&[], &[], &[2]),
             SeriesKind::Markers | SeriesKind::Attributes => (&[], &[2, 3], &[]),
-            SeriesKind::SendCompletions | SeriesKind::Samples(_) => (&[], &[], &[]),
+            SeriesKind::Tasks => return map(&mut row[2], |region| ids.regions.get(region)),
+            SeriesKind::SendCompletions | SeriesKind::Dependencies | SeriesKind::Samples(_) => (&[], &[], &[]),
         };
         lanes.iter().for_each(|&cell| map(&mut row[cell], |lane| ids.lanes.get(lane)));
         texts.iter().for_each(|&cell| map(&mut row[cell], |text| ids.texts.get(text)));
@@ -139,6 +154,13 @@ pub(crate) fn append_cells(event: &Event, cells: &mut Vec<u64>) {
             let depth = call_depth.map_or(0, |depth| u64::from(depth) + 1);
             row(cells, Interval::at(time), [key.number().into(), text, form, bits, depth]);
         }
+        Event::Task(Task { span, id, region }) => {
+            row(cells, span, [region.number().into(), id.scope.into(), id.number])
+        }
+        Event::Dependency(Dependency { time, earlier, later, kind }) => {
+            let rest = [earlier.scope.into(), earlier.number, later.scope.into(), later.number, kind as u64];
+            row(cells, Interval::at(time), rest);
+        }
     }
 }
 
@@ -175,7 +197,7 @@ impl Row for Collective {
 
 impl Row for Transfer {
     fn from_cells(cell: impl Fn(usize) -> u64) -> Self {
-        let kind = [TransferKind::Put, TransferKind::Get, TransferKind::Atomic][cell(3) as usize];
+        let kind = [TransferKind::Put, TransferKind::Get, TransferKind::Atomic, TransferKind::Copy][cell(3) as usize];
         Transfer { span: span(&cell), target: optional_id(cell(2)), kind, bytes: cell(4) }
     }
 }
@@ -221,5 +243,21 @@ impl Row for Attribute {
         };
         let call_depth = cell(6).checked_sub(1).map(|depth| depth as u32);
         Attribute { time: cell_time(cell(0)), call_depth, key: id(cell(2)), value }
+    }
+}
+
+impl Row for Task {
+    #[inline]
+    fn from_cells(cell: impl Fn(usize) -> u64) -> Self {
+        Task { span: span(&cell), region: id(cell(2)), id: TaskId { scope: cell(3) as u32, number: cell(4) } }
+    }
+}
+
+impl Row for Dependency {
+    #[inline]
+    fn from_cells(cell: impl Fn(usize) -> u64) -> Self {
+        let [earlier, later] = [2, 4].map(|first| TaskId { scope: cell(first) as u32, number: cell(first + 1) });
+        let kind = [DependencyKind::Plain, DependencyKind::Sent, DependencyKind::Received][cell(6) as usize];
+        Dependency { time: cell_time(cell(0)), earlier, later, kind }
     }
 }

@@ -128,7 +128,7 @@ impl Store {
 
     fn append_rows(&mut self, ids: &Translation, lane: LaneId, sealed: SealedRows, bytes: &[u8]) {
         let SealedRows { kind, span, first_posted, len, page } = sealed;
-        let page = if ids.lanes.is_identity() && ids.texts.is_identity() && ids.files.is_identity() {
+        let page = if kind.keeps_ids(ids) {
             self.pages.add(&bytes[page])
         } else {
             let (mut rows, mut translated) = (Rows::default().unseal(kind, &bytes[page]), Vec::new());

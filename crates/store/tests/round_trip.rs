@@ -10,7 +10,7 @@ use tracedrop_store::{Batch, CallBlock, OpenCall, Row, RowBuffer, Rows, SeriesKi
 
 fn stored(add: impl FnOnce(&mut Batch, LaneId)) -> (Store, LaneId) {
     let (mut definitions, mut batch) = (Definitions::default(), Batch::default());
-    let lane = definitions.lanes.intern(Lane { key: "0".into(), name: "0".into(), path: Vec::new(), main_lane: None });
+    let lane = definitions.lanes.intern(Lane { key: "0".into(), name: "0".into(), ..Lane::default() });
     definitions.counters.intern(Counter { name: "c".into(), unit: String::new(), mode: CounterMode::Accumulated });
     definitions.layers.intern(Layer::calls());
     add(&mut batch, lane);

@@ -6,3 +6,4 @@ mod messages;
 mod profile;
 mod random;
 mod stores;
+mod tasks;

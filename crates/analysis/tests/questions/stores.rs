@@ -32,7 +32,7 @@ pub fn definitions(lanes: usize, regions: impl IntoIterator<Item = impl ToString
     let mut definitions = Definitions { ticks_per_second: Some(1), ..Definitions::default() };
     definitions.layers.intern(Layer::calls());
     for name in (0..lanes).map(|index| format!("rank {index}")) {
-        definitions.lanes.intern(Lane { key: name.clone(), name, path: Vec::new(), main_lane: None });
+        definitions.lanes.intern(Lane { key: name.clone(), name, ..Lane::default() });
     }
     regions.into_iter().for_each(|name| _ = definitions.regions.intern(Region::named(name.to_string())));
     definitions

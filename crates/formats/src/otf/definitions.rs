@@ -71,7 +71,7 @@ impl Names {
 
 /// The lane of a process of which nothing but its id is known.
 pub fn plain_lane(process: u32) -> Lane {
-    Lane { key: process.to_string(), name: format!("process {process}"), path: Vec::new(), main_lane: None }
+    Lane { key: process.to_string(), name: format!("process {process}"), ..Lane::default() }
 }
 
 /// What the bits of a sample mean for a counter with these properties.

@@ -73,7 +73,7 @@ pub fn define(records: &Records, definitions: &mut Definitions) -> Vec<Location>
         let mut path: Vec<String> = above.map(|node| records.text(node, "name").to_owned()).collect();
         path.reverse();
         path.push(process_name);
-        let lane = definitions.lanes.intern(Lane { key: id.to_string(), name, path, main_lane: None });
+        let lane = definitions.lanes.intern(Lane { key: id.to_string(), name, path, ..Lane::default() });
         locations.push(Location { id, group: fields.id("location_group"), lane });
         mains.push(main);
     }

@@ -132,7 +132,7 @@ impl Containers {
         let mut path: Vec<String> = self.lineage(index).skip(1).map(distinct_name).collect();
         path.reverse();
         let container = &self.all.items[index];
-        Lane { key: container.identifier.clone(), name: distinct_name(container), path, main_lane: None }
+        Lane { key: container.identifier.clone(), name: distinct_name(container), path, ..Lane::default() }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Whatever happens to its files, a trace opens as far as it goes or is refused. It never panics or hangs.
 
+use std::io::{BufReader, Read};
 use std::sync::LazyLock;
 
+use flate2::read::GzDecoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -14,8 +16,19 @@ use crate::otf2::busy_archive;
 static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     let (otf, otf2) = (Files::fixture("otf-every-record"), busy_archive().files());
     let packed = [otf2.tar(), gzip(&otf.tar()), otf2.zip(Deflated)].map(|archive| Files::one("run", archive));
-    [otf, otf2, Files::fixture("otf2-every-record"), Files::fixture("paje-syntax")].into_iter().chain(packed).collect()
+    [otf, otf2, Files::fixture("otf2-every-record"), Files::fixture("paje-syntax")]
+        .into_iter()
+        .chain(packed)
+        .chain([fxt_run()])
+        .collect()
 });
+
+/// The first few hundred events of both ranks.
+fn fxt_run() -> Files {
+    let head =
+        |packed: &[u8]| BufReader::new(GzDecoder::new(packed)).bytes().take(30_000).map(Result::unwrap).collect();
+    Files(Files::fixture("fxt-cholesky").0.into_iter().map(|(path, packed)| (path, head(&packed))).collect())
+}
 
 fn damaged(trace: Index, file: Index, damage: impl FnOnce(&mut Vec<u8>)) -> Files {
     let files = trace.get(&TRACES);

@@ -3,6 +3,8 @@
 mod archives;
 mod damage;
 mod files;
+mod fxt;
+mod fxt_writer;
 mod opened;
 mod otf;
 mod otf2;
