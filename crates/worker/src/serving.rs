@@ -16,13 +16,13 @@ use crate::page;
 use crate::protocol::{Stage, ToPage, ToWorker, VERSION};
 use crate::tasks::Tasks;
 
-const PROGRESS_EVERY_MS: f64 = 150.0;
+const PROGRESS_EVERY_MS: f64 = 250.0;
 /// Each repaint takes a core from the loaders.
-const REPAINT_EVERY_MS: f64 = 500.0;
+const REPAINT_EVERY_MS: f64 = 700.0;
 
 enum Event {
     Page(ToWorker),
-    Loader(usize, FromLoader),
+    Loader(usize, Letter<FromLoader>),
     /// The worker's own note to go on with its tasks, once it has seen what else has come.
     Turn,
 }
@@ -64,7 +64,7 @@ pub(crate) async fn serve(
         ports
             .iter()
             .enumerate()
-            .map(|(number, port)| port.letters().map(move |letter| Event::Loader(number, letter.body)).boxed_local()),
+            .map(|(number, port)| port.letters().map(move |letter| Event::Loader(number, letter)).boxed_local()),
     );
     events.push(letters.map(|letter| Event::Page(letter.body)).boxed_local());
     events.push(Mailbox::new(turns.port1()).letters::<()>().map(|_| Event::Turn).boxed_local());
