@@ -1,0 +1,87 @@
+//! The point-to-point messages of one replay.
+
+use crate::{ChannelId, Operation, Program, Receiving};
+
+#[derive(Clone, Copy)]
+pub(crate) struct MessageId(u32);
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Message {
+    pub sent_s: Option<f64>,
+    pub posted_s: Option<f64>,
+    pub transfer_s: f64,
+    pub is_rendezvous: bool,
+    /// The thread that cannot go on until the other end comes.
+    pub waiter: Option<u32>,
+}
+
+impl Message {
+    pub fn start_s(&self) -> Option<f64> {
+        if self.is_rendezvous { Some(self.sent_s?.max(self.posted_s?)) } else { self.sent_s }
+    }
+
+    pub fn arrival_s(&self) -> Option<f64> {
+        Some(self.start_s()? + self.transfer_s)
+    }
+}
+
+/// The next message to be sent, posted and completed. Each channel has its own run of messages.
+#[derive(Clone, Copy, Default)]
+struct Channel {
+    sent: u32,
+    posted: u32,
+    completed: u32,
+}
+
+pub(crate) struct Messages {
+    channels: Vec<Channel>,
+    is_local: Vec<bool>,
+    all: Vec<Message>,
+}
+
+impl Messages {
+    pub fn new(program: &Program) -> Messages {
+        let mut uses = vec![(0u32, 0u32); program.routes().len()];
+        for operation in program.threads.iter().flat_map(|thread| &thread.operations) {
+            match *operation {
+                Operation::Send { channel, .. } => uses[channel.0 as usize].0 += 1,
+                Operation::Receive { channel, .. } => uses[channel.0 as usize].1 += 1,
+                _ => {}
+            }
+        }
+        let mut len = 0;
+        let channels = uses.into_iter().map(|(sends, receives)| {
+            let first = len;
+            len += sends.max(receives);
+            Channel { sent: first, posted: first, completed: first }
+        });
+        let channels = channels.collect();
+        let is_local = program.routes().map(|route| route.from.0 == route.to.0).collect();
+        Messages { channels, is_local, all: vec![Message::default(); len as usize] }
+    }
+
+    /// Whether both ends are in one process.
+    pub fn is_local(&self, channel: ChannelId) -> bool {
+        self.is_local[channel.0 as usize]
+    }
+
+    pub fn next_sent(&mut self, channel: ChannelId) -> MessageId {
+        take(&mut self.channels[channel.0 as usize].sent)
+    }
+
+    /// The messages that a receive posts and completes. A wait posts too, if no post is outstanding.
+    pub fn next_received(&mut self, channel: ChannelId, part: Receiving) -> (Option<MessageId>, Option<MessageId>) {
+        let Channel { posted, completed, .. } = &mut self.channels[channel.0 as usize];
+        let posts = part != Receiving::Wait || posted == completed;
+        (posts.then(|| take(posted)), (part != Receiving::Post).then(|| take(completed)))
+    }
+
+    pub fn get(&mut self, id: MessageId) -> &mut Message {
+        &mut self.all[id.0 as usize]
+    }
+}
+
+fn take(next: &mut u32) -> MessageId {
+    *next += 1;
+    MessageId(*next - 1)
+}
