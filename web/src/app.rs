@@ -10,6 +10,7 @@ use tracedrop_render::axis::Range;
 use tracedrop_worker::protocol::{Stage, ToPage, ToWorker};
 use yew::prelude::*;
 
+use crate::counts::Counts;
 use crate::engine::{Client, Program, Session, Workers};
 use crate::explorer::Explorer;
 use crate::header::Header;
@@ -222,7 +223,11 @@ impl Component for App {
         let content = match (&self.phase, session) {
             (_, Some(session)) => html! {
                 <ContextProvider<Session> key={self.openings} context={session.clone()}>
-                    <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                    if session.info.catalog.has_only_counts {
+                        <Counts on_painted={&self.on_painted} />
+                    } else {
+                        <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                    }
                 </ContextProvider<Session>>
             },
             (Phase::Choosing(traces), _) => {

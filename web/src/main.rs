@@ -2,6 +2,7 @@
 
 mod api;
 mod app;
+mod counts;
 mod engine;
 mod explorer;
 mod header;

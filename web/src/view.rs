@@ -53,6 +53,7 @@ pub enum Tab {
     Lanes,
     Calls,
     Messages,
+    Tasks,
     Records,
     About,
 }
@@ -97,6 +98,9 @@ pub enum Action {
     HeatMap(Option<CounterId>),
     ToggleMessages,
     ToggleMarks,
+    ToggleOwnColours,
+    ToggleOutliers,
+    ToggleCriticalPath,
     Tab(Tab),
     Group(Grouping),
     Direct(Direction),
@@ -118,6 +122,7 @@ impl Action {
             Target::Highlight(highlight) => Some(Action::ToggleHighlight(highlight)),
             Target::Range { from_s, to_s } => Some(Action::Show(Some(Range { from_s, to_s }))),
             Target::Message(message) => Some(Action::Pick(Some(Picked::Message(message)))),
+            Target::Call(call) => Some(Action::GoTo(call)),
             Target::RecordKind(kind) => Some(Action::RecordKind(Some(kind))),
             Target::Durations(_) => None,
         }
@@ -147,6 +152,13 @@ impl View {
 
     pub fn picked_call(&self) -> Option<&FoundCall> {
         if let Some(Picked::Call(call)) = &self.picked { Some(call) } else { None }
+    }
+
+    /// With arrows to the neighbours of a picked task.
+    pub fn overlays(&self, catalog: &Catalog) -> Overlays {
+        let mut overlays = self.overlays.clone();
+        overlays.tasks.around = self.picked_call().filter(|_| catalog.has_tasks).map(|call| call.id);
+        overlays
     }
 
     pub fn apply(&mut self, action: Action, catalog: &Catalog) {
@@ -200,6 +212,9 @@ impl View {
             Action::HeatMap(counter) => self.overlays.heat_map = counter,
             Action::ToggleMessages => self.overlays.hides_messages ^= true,
             Action::ToggleMarks => self.overlays.hides_marks ^= true,
+            Action::ToggleOwnColours => self.overlays.colours_by_category ^= true,
+            Action::ToggleOutliers => self.overlays.tasks.hides_outliers ^= true,
+            Action::ToggleCriticalPath => self.overlays.tasks.shows_critical_path ^= true,
             Action::Tab(tab) => self.panel.tab = tab,
             Action::Group(grouping) => self.panel.grouping = grouping,
             Action::Direct(direction) => self.panel.direction = direction,

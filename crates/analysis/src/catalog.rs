@@ -1,7 +1,7 @@
 //! What a trace holds, and what it says of itself.
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Counter, CounterId, NoticeKind, Notices, Place};
+use tracedrop_model::{Colouring, Counter, CounterId, NoticeKind, Notices, Place};
 use tracedrop_store::{Pairs, SeriesKind, Store};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,7 @@ pub struct Catalog {
     pub has_only_totals: bool,
     pub has_only_counts: bool,
     pub has_tasks: bool,
+    pub has_own_colours: bool,
     pub about: Vec<(String, String)>,
     pub notices: Notices,
 }
@@ -48,6 +49,7 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         has_messages: store.has(SeriesKind::Sends),
         has_only_totals: store.has_only_totals(),
         has_only_counts: definitions.has_only_counts,
+        has_own_colours: definitions.regions.iter().any(|(_, region)| region.colouring != Colouring::ByCategory),
         has_tasks: store.has(SeriesKind::Tasks),
         about: definitions.about.clone(),
         notices: notices(store, pairs),

@@ -119,6 +119,9 @@ pub struct Plot {
     /// Show each lane's call stack and counters in the timeline
     #[arg(long)]
     pub expand: bool,
+    /// Highlight the critical path of the tasks in the timeline
+    #[arg(long)]
+    pub critical_path: bool,
     /// What the message views show
     #[arg(long, value_enum, default_value = "bytes")]
     pub measure: MessageMeasure,
@@ -137,6 +140,9 @@ pub enum View {
     Sizes,
     Traffic,
     Collectives,
+    Bounds,
+    Kernels,
+    Ready,
     Counts,
 }
 

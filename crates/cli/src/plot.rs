@@ -11,12 +11,12 @@ use tracedrop_analysis::messages::Measure;
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
-use tracedrop_engine::queries::{CallTreeOf, CollectivesOf, DurationsOf, MessagesOf, ProfileOf};
+use tracedrop_engine::queries::{CallTreeOf, CollectivesOf, DurationsOf, MessagesOf, ProfileOf, TasksOf};
 use tracedrop_engine::records::CountRecords;
 use tracedrop_render::axis::{AXIS_HEIGHT, Range, time_axis};
 use tracedrop_render::charts::{self, Style};
 use tracedrop_render::picture::Picture;
-use tracedrop_render::timeline::{Arrangement, Overlays, Surface, poster, poster_margins};
+use tracedrop_render::timeline::{Arrangement, Overlays, Surface, TaskMarks, poster, poster_margins};
 use tracedrop_render::{Highlight, Theme, draw};
 
 use crate::arguments::{MessageMeasure, Plot, View, WrongUsage};
@@ -75,6 +75,9 @@ fn picture(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture> 
         View::Sizes => charts::message_sizes(&messages()?, measure, style),
         View::Traffic => charts::traffic(&messages()?, measure, style),
         View::Collectives => charts::collectives(&opened.ask(CollectivesOf(scope()))?, style),
+        View::Bounds => charts::task_bounds(&opened.ask(TasksOf(scope()))?, style),
+        View::Kernels => charts::task_kernels(&opened.ask(TasksOf(scope()))?, style),
+        View::Ready => charts::task_steps(&opened.ask(TasksOf(scope()))?, style),
         View::Counts => charts::record_counts(&opened.ask(CountRecords(scope()))?, style),
     })
 }
@@ -89,11 +92,13 @@ fn timeline(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture>
     let (width, height) = (style.width - margins.0, f32::from(arguments.height) - margins.1);
     let expanded = opened.trace.order().iter().copied().filter(|_| arguments.expand).collect();
     with_progress(async |pace| opened.trace.pairs(pace).await);
+    with_progress(async |pace| opened.trace.task_graph(pace).await);
+    let tasks = TaskMarks { shows_critical_path: arguments.critical_path, ..TaskMarks::default() };
     let frame = opened.ask(FrameOf {
         scope: opened.scope.clone(),
         surface: Surface { width, height, pixel_ratio: PIXEL_RATIO, theme: style.theme },
         arrangement: Arrangement { expanded, ..Arrangement::default() },
-        overlays: Overlays { highlight: style.highlight.clone(), heat_map, ..Overlays::default() },
+        overlays: Overlays { highlight: style.highlight.clone(), heat_map, tasks, ..Overlays::default() },
     })?;
     if frame.scroll.last_first_row > 0 {
         eprintln!("notice: Some rows do not fit. Choose fewer with --lanes, or a greater --height.");

@@ -95,7 +95,7 @@ fn indented(mut table: Table) -> Table {
 
 fn print_counts(opened: &Opened, report: &Report) -> Result<()> {
     let records = opened.ask(CountRecords(opened.scope.clone()))?;
-    let total = records.values().fold(0u64, |total, &count| total.saturating_add(count));
+    let total = tables::total_count(&records);
     opened.print_notices();
     if report.json {
         return Ok(print_json(&json!({ "records": records, "total": total }))?);

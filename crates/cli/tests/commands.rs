@@ -60,7 +60,9 @@ fn assert_holds(actual: &Value, expected: &Value, place: &str) {
             fields.iter().for_each(|(name, field)| assert_holds(&actual[name], field, &format!("{place}/{name}")));
         }
         (Value::Number(number), Some(actual)) if number.is_f64() => {
-            assert!((actual - number.as_f64().unwrap()).abs() < 1e-12, "{place}: {actual} is not {number}");
+            // Corrected clocks give fractions of a tick, which are rounded.
+            let tolerance = if place.starts_with("fxt") { 2e-8 } else { 1e-12 };
+            assert!((actual - number.as_f64().unwrap()).abs() < tolerance, "{place}: {actual} is not {number}");
         }
         _ => assert_eq!(actual, expected, "{place}"),
     }

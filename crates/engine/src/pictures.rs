@@ -33,7 +33,8 @@ impl Query for FrameOf {
         let (from_s, tick_s) = (self.scope.from_s.unwrap_or(0.0), selection.clock.seconds(1u64));
         let to_s = self.scope.to_s.unwrap_or(selection.clock.duration_s());
         let range = Range { from_s, to_s: if to_s > from_s { to_s } else { from_s + tick_s } };
-        Ok(frame(&selection, range, self.surface, &self.arrangement, &self.overlays, trace.pairs_if_matched()))
+        let (pairs, tasks) = (trace.pairs_if_matched(), trace.task_graph_if_built());
+        Ok(frame(&selection, range, self.surface, &self.arrangement, &self.overlays, pairs, tasks))
     }
 
     fn raster(frame: &mut Frame) -> Option<&mut Raster> {

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+use tracedrop_analysis::find::FoundCall;
 use tracedrop_analysis::marks::Message;
 
 use crate::text::{FONT_SIZE, shortened};
@@ -85,6 +86,7 @@ pub enum Target {
     /// The calls that last this many ticks.
     Durations(RangeInclusive<u64>),
     Message(Message),
+    Call(FoundCall),
     RecordKind(String),
 }
 

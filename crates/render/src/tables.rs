@@ -169,6 +169,10 @@ pub fn collectives(operations: &[CollectiveTotals]) -> Table {
 }
 
 /// By falling count.
+pub fn total_count(records: &BTreeMap<String, u64>) -> u64 {
+    records.values().fold(0, |total, &count| total.saturating_add(count))
+}
+
 pub fn record_counts(records: &BTreeMap<String, u64>) -> Table {
     let mut rows: Vec<_> = records.iter().map(|(name, &count)| [Cell::text(name), Cell::Count(count)]).collect();
     rows.sort_by(|a, b| a[1].rank(&b[1]));

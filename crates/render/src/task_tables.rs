@@ -78,8 +78,7 @@ pub fn processes(report: &TaskReport) -> Table {
         ("lacking_ready_tasks", "Too few ready"),
     ];
     let rows = report.processes.iter().map(|row| {
-        let lacking_s = row.lacks_ready_tasks.iter().fold(0.0, |sum, (from_s, to_s)| sum + to_s - from_s);
-        let lacking = if row.ready_tasks.is_some() { Cell::share(lacking_s, report.run_s) } else { Cell::Empty };
+        let lacking = if row.ready_tasks.is_some() { Cell::share(row.lacking_s(), report.run_s) } else { Cell::Empty };
         [Cell::text(&row.name), Cell::Count(row.workers), Cell::seconds(row.area_bound_s), lacking]
     });
     Table::new(columns, rows)

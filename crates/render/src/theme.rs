@@ -1,7 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Category, Id, RegionId};
+use tracedrop_model::{Category, Colouring, Id, RegionId};
 
 /// Red, green, blue and opacity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -104,6 +104,17 @@ impl Theme {
         let (toward, share) =
             [(WHITE, 0.0), (WHITE, 0.26), (BLACK, 0.16), (WHITE, 0.13), (BLACK, 0.07)][region.index() % 5];
         self.category(category).mixed(toward, share)
+    }
+
+    /// None for a region that goes by its category.
+    pub fn own(self, region: RegionId, colouring: Colouring) -> Option<Colour> {
+        let [red, green, blue] = match colouring {
+            Colouring::ByCategory => return None,
+            Colouring::Own(colour) => colour,
+            Colouring::Distinct => colorous::TABLEAU10[region.index() % colorous::TABLEAU10.len()].into_array(),
+        };
+        // Tracers choose glaring colours, and white or black that would vanish on the background.
+        Some(Colour([red, green, blue, 255]).mixed(self.pick(0x9aa3ad, 0x6d757e), 0.2))
     }
 
     /// For a value from 0 to 1. More is further from the background.

@@ -60,7 +60,7 @@ pub enum ToPage {
 pub enum Stage {
     Reading,
     Read,
-    /// Messages have their partners.
+    /// Messages have their partners, and tasks their graph.
     Matched,
 }
 
@@ -113,6 +113,8 @@ requests!(
     MessagesOf,
     CollectivesOf,
     MainPhase,
+    TasksOf,
+    NeighboursOf,
     CountCalls,
     FindCalls,
     CallAt,

@@ -81,6 +81,7 @@ impl Tasks {
     pub fn match_messages(&mut self, trace: Rc<Trace>) {
         let task = Task::new(None, async move |pace: &Pace| {
             trace.pairs(pace).await;
+            trace.task_graph(pace).await;
             page().send(&ToPage::Grown(Stage::Matched, Box::new(trace.info())));
         });
         self.running.insert(MATCHING_SLOT, Task { spent_ms: SLICE_MS, ..task });

@@ -9,9 +9,10 @@ use tracedrop_render::axis::Range;
 use tracedrop_render::{Highlight, units};
 use yew::prelude::*;
 
+use super::tasks::Neighbours;
 use crate::engine::use_query;
 use crate::view::{Action, Picked};
-use crate::widgets::{swatch, use_act, use_theme};
+use crate::widgets::{swatch, use_act, use_session, use_theme};
 
 fn fact(label: impl ToString, value: impl Into<Html>) -> Html {
     html! { <><dt>{label.to_string()}</dt><dd>{value.into()}</dd></> }
@@ -40,7 +41,7 @@ pub struct CallProps {
 
 #[component]
 pub fn CallCard(CallProps { call }: &CallProps) -> Html {
-    let (act, theme) = (use_act(), use_theme());
+    let (act, theme, has_tasks) = (use_act(), use_theme(), use_session().info.catalog.has_tasks);
     use_query(Some(DescribeCall(*call))).view(|details| {
         let Some(details) = &**details else { return Html::default() };
         let region = &details.call.region;
@@ -52,6 +53,9 @@ pub fn CallCard(CallProps { call }: &CallProps) -> Html {
                     <button onclick={act.reform(|_| Action::Focus)}>{"Zoom to it"}</button>
                     <button onclick={act.reform(move |_| all.clone())}>{"Highlight all its calls"}</button>
                 </div>
+                if has_tasks {
+                    <Neighbours call={details.call.id} />
+                }
                 <dl class="facts-list">{for call_facts(details, &act)}</dl>
             </>
         }

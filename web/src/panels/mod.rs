@@ -9,7 +9,9 @@ mod lanes;
 mod messages;
 mod profile;
 mod records;
+mod tasks;
 
+pub use about::AboutPanel;
 pub use dock::Dock;
 use tracedrop_analysis::Scope;
 use tracedrop_render::axis::Range;
@@ -17,13 +19,14 @@ use tracedrop_render::{Highlight, units};
 use yew::prelude::*;
 
 use crate::view::{Action, Panel, Tab};
-use crate::widgets::{segments, use_act};
+use crate::widgets::{segments, use_act, use_session};
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Profile, "Profile"),
     (Tab::Lanes, "Lanes"),
     (Tab::Calls, "Call tree"),
     (Tab::Messages, "Messages"),
+    (Tab::Tasks, "Tasks"),
     (Tab::Records, "Records"),
     (Tab::About, "About"),
 ];
@@ -39,17 +42,20 @@ pub struct Props {
 #[component]
 pub fn Panels(props: &Props) -> Html {
     let (act, tab, own) = (use_act(), props.panel.tab, props.clone());
+    let has_tasks = use_session().info.catalog.has_tasks;
+    let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| own != Tab::Tasks || has_tasks).collect();
     let content = match tab {
         Tab::Profile => html! { <profile::ProfilePanel ..own /> },
         Tab::Lanes => html! { <lanes::LanesPanel ..own /> },
         Tab::Calls => html! { <calls::CallsPanel ..own /> },
         Tab::Messages => html! { <messages::MessagesPanel ..own /> },
+        Tab::Tasks => html! { <tasks::TasksPanel ..own /> },
         Tab::Records => html! { <records::RecordsPanel ..own /> },
         Tab::About => html! { <about::AboutPanel /> },
     };
     html! {
         <>
-            <nav class="tabs" aria-label="Summaries">{segments("Summary", &TABS, tab, act.reform(Action::Tab))}</nav>
+            <nav class="tabs" aria-label="Summaries">{segments("Summary", &tabs, tab, act.reform(Action::Tab))}</nav>
             <div class="scope">
                 <span>{covered(props)}</span>
                 if props.is_marked {

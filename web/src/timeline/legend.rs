@@ -21,12 +21,12 @@ pub struct Props {
 #[component]
 pub fn Legend(Props { shown, highlight }: &Props) -> Html {
     let (act, theme, Shown { frame, drawing }) = (use_act(), use_theme(), shown.clone());
-    let entry = |&category| {
-        let own = Highlight::Regions(Regions::Category(category));
+    let entry = |regions, colour, name: &str| {
+        let own = Highlight::Regions(regions);
         html! {
             <button class="entry" aria-pressed={(own == *highlight).to_string()}
                 onclick={act.reform(move |_| Action::ToggleHighlight(own.clone()))}>
-                {swatch(theme.category(category))}{category.label()}
+                {swatch(colour)}{name}
             </button>
         }
     };
@@ -44,7 +44,11 @@ pub fn Legend(Props { shown, highlight }: &Props) -> Html {
                 <button onclick={act.reform(move |_| resize_lanes(scroll, 0.0))}>{"Fit lanes"}</button>
             </div>
             {heat}
-            {for frame.categories.iter().map(entry)}
+            {for frame.regions.iter().map(|(region, colour)| entry(Regions::One(region.id), *colour, &region.name))}
+            {for frame.categories.iter().map(|&own| entry(Regions::Category(own), theme.category(own), own.label()))}
+            if frame.has_outliers {
+                <span class="entry" title="Unusually long for its kernel and type of worker">{"◆ Outlier"}</span>
+            }
             if frame.has_time_outside_calls {
                 <span class="entry" title="The trace records no call here">{swatch(theme.outside())}{OUTSIDE_CALLS}</span>
             }

@@ -65,7 +65,7 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
         scope: view.scope(view.range),
         surface: surface(size, theme),
         arrangement: view.arrangement.clone(),
-        overlays: view.overlays.clone(),
+        overlays: view.overlays(&session.info.catalog),
     }));
     let shown = use_memo(asked.latest.as_ref().map(Rc::as_ptr), |_| {
         let latest = asked.latest.as_ref()?;

@@ -43,6 +43,13 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
             {menus(view, catalog, &act)}
             {switch("Messages", !view.overlays.hides_messages, Action::ToggleMessages)}
             {switch("I/O and markers", !view.overlays.hides_marks, Action::ToggleMarks)}
+            if catalog.has_own_colours {
+                {switch("Trace’s colours", !view.overlays.colours_by_category, Action::ToggleOwnColours)}
+            }
+            if catalog.has_tasks {
+                {switch("Outliers", !view.overlays.tasks.hides_outliers, Action::ToggleOutliers)}
+                {switch("Critical path", view.overlays.tasks.shows_critical_path, Action::ToggleCriticalPath)}
+            }
             if hidden > 0 {
                 <button onclick={act.reform(|_| Action::ShowHidden)}>{format!("Show {hidden} hidden")}</button>
             }
@@ -104,7 +111,11 @@ fn menus(view: &View, catalog: &Catalog, act: &Callback<Action>) -> Html {
     }
 
     let heat_maps = catalog.counters.iter().map(|(id, counter)| (Some(*id), format!("Heat map: {}", counter.name)));
-    let paints: Vec<_> = [(None, "Colour by category".to_owned())].into_iter().chain(heat_maps).collect();
+    let paints: Vec<_> =
+        [(None, if catalog.has_own_colours { "Colour by call" } else { "Colour by category" }.to_owned())]
+            .into_iter()
+            .chain(heat_maps)
+            .collect();
     let layers = catalog.layers.iter().map(|(name, _)| (Some(name.clone()), format!("Layer: {name}")));
     let layers: Vec<_> = [(None, "Default layers".to_owned())].into_iter().chain(layers).collect();
     html! {

@@ -69,6 +69,12 @@ pub struct ProcessRow {
     pub lacks_ready_tasks: Vec<(f64, f64)>,
 }
 
+impl ProcessRow {
+    pub fn lacking_s(&self) -> f64 {
+        self.lacks_ready_tasks.iter().fold(0.0, |sum, (from_s, to_s)| sum + to_s - from_s)
+    }
+}
+
 /// The tasks that start in a selection. They count whole.
 struct Chosen<'a> {
     selection: &'a Selection<'a>,

@@ -15,19 +15,19 @@ use crate::{Colour, Highlight, OUTSIDE_CALLS, units};
 const ROW_HEIGHT: f32 = 19.0;
 const MOST_BARS: usize = 40;
 
-struct Bar<'a> {
-    name: &'a str,
-    value: f64,
-    figure: String,
-    colour: Colour,
-    is_highlighted: bool,
-    target: Option<Target>,
+pub(super) struct Bar<'a> {
+    pub name: &'a str,
+    pub value: f64,
+    pub figure: String,
+    pub colour: Colour,
+    pub is_highlighted: bool,
+    pub target: Option<Target>,
 }
 
-fn bars<'a>(bars: impl Iterator<Item = Bar<'a>>, style: &Style) -> Picture {
+pub(super) fn bars<'a>(bars: impl Iterator<Item = Bar<'a>>, style: &Style) -> Picture {
     let bars: Vec<Bar> = bars.take(MOST_BARS).collect();
     let widest = |width: fn(&Bar) -> f32| bars.iter().map(width).fold(0.0, f32::max);
-    let names_width = widest(|bar| text_width(bar.name)).min(0.4 * style.width);
+    let names_width = widest(|bar| text_width(bar.name)).min(0.5 * style.width);
     let room = (style.width - names_width - widest(|bar| text_width(&bar.figure)) - 14.0).max(1.0);
     let most = bars.iter().map(|bar| bar.value).fold(f64::MIN_POSITIVE, f64::max);
     let mut picture = Picture::new(style.width, ROW_HEIGHT * bars.len() as f32);

@@ -1,21 +1,25 @@
 use tracedrop_model::Category;
 
-use crate::Theme;
 use crate::picture::{Anchor, Picture, Rect};
 use crate::text::text_width;
+use crate::{Colour, Theme};
 
 pub(crate) const LEGEND_HEIGHT: f32 = 20.0;
 
 pub fn category_legend(categories: impl IntoIterator<Item = Category>, width: f32, theme: Theme) -> Picture {
+    legend(categories.into_iter().map(|category| (category.label(), theme.category(category))), width, theme)
+}
+
+pub fn legend<'a>(entries: impl Iterator<Item = (&'a str, Colour)>, width: f32, theme: Theme) -> Picture {
     let (mut picture, mut x) = (Picture::new(width, LEGEND_HEIGHT), 0.0);
-    for category in categories {
-        let entry_width = text_width(category.label()) + 26.0;
+    for (name, colour) in entries {
+        let entry_width = text_width(name) + 26.0;
         if x > 0.0 && x + entry_width > width {
             (x, picture.height) = (0.0, picture.height + LEGEND_HEIGHT);
         }
         let y = picture.height - LEGEND_HEIGHT / 2.0;
-        picture.fill(Rect::around((x + 5.0, y), 5.0), theme.category(category));
-        picture.text(category.label(), (x + 15.0, y), Anchor::Start, theme.ink());
+        picture.fill(Rect::around((x + 5.0, y), 5.0), colour);
+        picture.text(name, (x + 15.0, y), Anchor::Start, theme.ink());
         x += entry_width;
     }
     picture

@@ -6,13 +6,15 @@ mod flame;
 mod lanes;
 mod legend;
 mod matrix;
+mod tasks;
 
 pub use bars::{categories, collectives, profile, record_counts};
 pub use columns::{durations, message_sizes, traffic};
 pub use flame::flame;
 pub use lanes::lanes;
-pub use legend::{category_legend, heat_legend};
+pub use legend::{category_legend, heat_legend, legend};
 pub use matrix::matrix;
+pub use tasks::{kernel_colour, task_bounds, task_kernels, task_neighbourhood, task_steps};
 use tracedrop_analysis::messages::{Measure, Traffic};
 
 use crate::{Highlight, Theme, units};

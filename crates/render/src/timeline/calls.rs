@@ -7,6 +7,7 @@ use tracedrop_analysis::names::{RegionSet, demangled};
 use tracedrop_model::{LaneId, RegionId};
 
 use super::layout::{MOST_DEPTHS, Stripe};
+use super::own_colours::OwnColours;
 use super::sampling::Moments;
 use super::strip::{DIMMED, EMPTY, MOST_SAMPLES_PER_COLUMN, Paints, Strip};
 use super::{Painter, Row, RowKind, Shows};
@@ -25,6 +26,7 @@ struct Brush {
     paints: Paints,
     /// For the lanes that a highlight leaves out.
     dimmed: Option<Paints>,
+    own: Option<OwnColours>,
     names: BTreeMap<RegionId, String>,
 }
 
@@ -40,6 +42,7 @@ impl Painter<'_> {
             dimmed: highlight
                 .is_of_lanes()
                 .then(|| Paints::new(definitions, Some(&RegionSet::default()), theme, empty)),
+            own: OwnColours::new(definitions, theme).filter(|_| !self.overlays.colours_by_category),
             names: BTreeMap::new(),
         }
     }
@@ -59,7 +62,7 @@ impl Painter<'_> {
             }
         }
         self.frame.has_time_outside_calls = brush.strip.has_used(EMPTY);
-        self.frame.categories.extend(brush.strip.used_categories());
+        self.add_to_legend(&brush);
     }
 
     pub(super) fn paint_stacks(&mut self, rows: &[Row]) {
@@ -82,7 +85,14 @@ impl Painter<'_> {
                 self.add_band(&rows, lane, Shows::Calls { track: position, depth: Some(depth as u32) });
             }
         }
-        self.frame.categories.extend(brush.strip.used_categories());
+        self.add_to_legend(&brush);
+    }
+
+    fn add_to_legend(&mut self, brush: &Brush) {
+        match &brush.own {
+            Some(own) => own.add_to_legend(&self.selection.store.definitions, &mut self.frame),
+            None => self.frame.categories.extend(brush.strip.used_categories()),
+        }
     }
 
     fn paint(&mut self, brush: &mut Brush, samples: &[Option<RegionId>], lane: LaneId, rows: Range<usize>) {
@@ -91,10 +101,13 @@ impl Painter<'_> {
         let is_lit =
             [lane, definitions.process_of(lane)].into_iter().any(|lane| self.overlays.highlight.has_lane(lane));
         let paints = brush.dimmed.as_ref().filter(|_| !is_lit).unwrap_or(&brush.paints);
-        for (id, columns) in brush.strip.fill(samples, paints, (WIDE_CALL * ratio) as usize) {
+        let wide_calls = brush.strip.fill(samples, paints, (WIDE_CALL * ratio) as usize);
+        brush.own.iter_mut().for_each(|own| own.repaint(&mut brush.strip, samples, paints));
+        for (id, columns) in wide_calls {
             let region = &definitions.regions[id];
             let is_dimmed = paints.of(Some(id)) == DIMMED;
-            let colour = if is_dimmed { theme.dimmed() } else { theme.region(id, region.category) };
+            let own = brush.own.as_ref().and_then(|own| own.of(id));
+            let colour = if is_dimmed { theme.dimmed() } else { own.unwrap_or(theme.region(id, region.category)) };
             brush.strip.cover(columns.clone(), colour.pixel());
             if columns.start > 0 {
                 brush.strip.cover(columns.start..columns.start + 1, colour.mixed(theme.background(), 0.45).pixel());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use tracedrop_analysis::details::{CollectiveDetails, IoDetails};
 use tracedrop_analysis::find::Wanted;
 use tracedrop_analysis::marks::{self, Message};
-use tracedrop_model::{Collective, Id, Interval, IoOperation, LaneId, Marker, Time, Transfer};
+use tracedrop_model::{Collective, Id, Interval, IoOperation, LaneId, Marker, Time, Transfer, TransferKind};
 use tracedrop_store::{Pairs, SeriesKind};
 
 use super::Painter;
@@ -50,12 +50,12 @@ impl Painter<'_> {
         self.ink_budget() * (used_share * LOCAL_INK_SHARE / INK_SHARE).min(2.0)
     }
 
-    fn point(&self, layout: &Layout, lane: LaneId, time: Time) -> Option<(f64, f32)> {
+    pub(super) fn point(&self, layout: &Layout, lane: LaneId, time: Time) -> Option<(f64, f32)> {
         layout.places[lane.index()].as_ref().map(|place| (self.x(time), (place.start + place.end) / 2.0))
     }
 
     /// The part of a line that is in the frame. Deep in a zoom, an end can be billions of pixels away.
-    fn segment(&self, from: Option<(f64, f32)>, to: Option<(f64, f32)>) -> Option<[Point; 2]> {
+    pub(super) fn segment(&self, from: Option<(f64, f32)>, to: Option<(f64, f32)>) -> Option<[Point; 2]> {
         let (from, to) = from.zip(to)?;
         let clipped = |(x, y): (f64, f32)| {
             let inside = x.clamp(-20.0, f64::from(self.surface.width) + 20.0);
@@ -66,7 +66,7 @@ impl Painter<'_> {
         Some([clipped(from), clipped(to)]).filter(|[from, to]| is_visible && (from.1 + to.1).is_finite())
     }
 
-    fn draw_arrow(&mut self, [from, to]: [Point; 2], opacity: f32, tooltip: String, target: Option<Target>) {
+    pub(super) fn draw_arrow(&mut self, [from, to]: [Point; 2], opacity: f32, tooltip: String, target: Option<Target>) {
         let (colour, length) = (self.surface.theme.ink().faded(opacity), distance([from, to]));
         self.frame.picture.line(from, to, colour);
         if length > 6.0 {
@@ -121,7 +121,10 @@ impl Painter<'_> {
         let transfers = transfers.within(budget, |own| segment(own).map_or(0.0, arrow_ink));
         let arrows: Vec<_> = transfers.iter().filter_map(|own| Some((own.1, segment(own)?))).collect();
         for (transfer, segment) in arrows {
-            let tooltip = format!("One-sided {:?}\n{}", transfer.kind, units::bytes(transfer.bytes as f64));
+            let title = if transfer.kind == TransferKind::Copy { "Data" } else { "One-sided" };
+            let (size, time) =
+                (units::bytes(transfer.bytes as f64), self.selection.clock.seconds(transfer.span.ticks()));
+            let tooltip = format!("{title} {:?}\n{size} in {}", transfer.kind, units::seconds(time));
             self.draw_arrow(segment, 0.45, tooltip, None);
         }
     }

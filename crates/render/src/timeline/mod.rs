@@ -7,23 +7,27 @@ mod counters;
 mod layout;
 mod marks;
 mod overview;
+mod own_colours;
 mod poster;
 mod sampling;
 mod strip;
+mod tasks;
 
 use std::collections::BTreeSet;
 
 pub use overview::overview;
 pub use poster::{poster, poster_margins};
 use serde::{Deserialize, Serialize};
+pub use tasks::TaskMarks;
 use tracedrop_analysis::Selection;
-use tracedrop_analysis::names::Regions;
+use tracedrop_analysis::names::{RegionLabel, Regions};
+use tracedrop_analysis::tasks::TaskGraph;
 use tracedrop_model::{Category, CounterId, LaneId};
 use tracedrop_store::Pairs;
 
 use crate::axis::Range;
 use crate::picture::{Picture, Raster, Rect};
-use crate::{Highlight, Theme};
+use crate::{Colour, Highlight, Theme};
 
 /// The surface that a picture is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +77,9 @@ pub struct Overlays {
     pub heat_map: Option<CounterId>,
     pub hides_messages: bool,
     pub hides_marks: bool,
+    /// Even the regions that have a colour of their own.
+    pub colours_by_category: bool,
+    pub tasks: TaskMarks,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,6 +141,9 @@ pub struct Frame {
     pub scroll: Scroll,
     /// The categories that are painted.
     pub categories: BTreeSet<Category>,
+    /// The main ones of those that are painted in a colour of their own.
+    pub regions: Vec<(RegionLabel, Colour)>,
+    pub has_outliers: bool,
     pub has_time_outside_calls: bool,
     /// The title of a heat map, and the values at the ends of its scale.
     pub heat_scale: Option<(String, [String; 2])>,
@@ -175,7 +185,7 @@ impl Painter<'_> {
     }
 }
 
-/// `selection` has the window of `range`. `pairs` is absent until messages are matched.
+/// `selection` has the window of `range`. `pairs` is absent until messages are matched, and `tasks` until they are linked.
 pub fn frame(
     selection: &Selection,
     range: Range,
@@ -183,6 +193,7 @@ pub fn frame(
     arrangement: &Arrangement,
     overlays: &Overlays,
     pairs: Option<&Pairs>,
+    tasks: Option<&TaskGraph>,
 ) -> Frame {
     let layout = layout::layout(selection, arrangement, surface.height);
     let frame = Frame { range, picture: Picture::new(surface.width, surface.height), ..Frame::default() };
@@ -195,6 +206,7 @@ pub fn frame(
     painter.paint_stacks(&layout.rows);
     painter.paint_counters(&layout.rows);
     painter.draw_marks(&layout, pairs);
+    tasks.into_iter().for_each(|graph| painter.draw_tasks(&layout, graph));
     let Painter { raster, mut frame, .. } = painter;
     frame.picture.raster = Some(raster);
     Frame { rows: layout.rows, scroll: layout.scroll, ..frame }

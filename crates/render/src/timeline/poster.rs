@@ -2,7 +2,7 @@
 
 use super::{Frame, RowKind};
 use crate::axis::{AXIS_HEIGHT, time_axis};
-use crate::charts::{category_legend, heat_legend};
+use crate::charts::{heat_legend, legend};
 use crate::picture::{Anchor, Picture, Rect};
 use crate::text::fitted;
 use crate::{Theme, units};
@@ -41,7 +41,10 @@ pub fn poster(frame: Frame, theme: Theme) -> Picture {
     }
     let legend = match frame.heat_scale {
         Some((title, ends)) => heat_legend(&title, ends, width, theme),
-        None => category_legend(frame.categories, width, theme),
+        None => {
+            let regions = frame.regions.iter().map(|(region, colour)| (region.name.as_str(), *colour));
+            legend(regions.chain(frame.categories.iter().map(|&own| (own.label(), theme.category(own)))), width, theme)
+        }
     };
     poster.place(legend, (NAMES_WIDTH, bottom + 5.0));
     if frame.message_stride > 1 {

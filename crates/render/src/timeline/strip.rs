@@ -101,6 +101,15 @@ impl Strip {
         runs
     }
 
+    pub fn layers(&self) -> usize {
+        self.layers
+    }
+
+    #[inline]
+    pub fn set(&mut self, column: usize, layer: usize, pixel: u32) {
+        self.pixels[layer * self.width + column] = pixel;
+    }
+
     pub fn cover(&mut self, columns: Range<usize>, pixel: u32) {
         self.pixels.chunks_exact_mut(self.width).for_each(|layer| layer[columns.clone()].fill(pixel));
     }
