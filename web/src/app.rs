@@ -18,7 +18,7 @@ use crate::history::History;
 use crate::open::{
     Choice, FileInputs, NamedFile, Progress, ProgressBar, Source, Welcome, linked_trace, listen_for_drops,
 };
-use crate::view::{Action, View};
+use crate::view::{Action, Tab, View};
 use crate::{api, theme};
 
 pub enum Message {
@@ -55,6 +55,10 @@ struct Opening {
     session: Option<Session>,
     view: Rc<View>,
     history: Option<History>,
+    /// One replay at a time, so that a slider's steps do not pile up.
+    is_replaying: bool,
+    /// The trace itself, if it was made in this page and is nowhere else.
+    made: Option<NamedFile>,
     painted: Option<(Option<Range>, u32)>,
     waiting: Vec<oneshot::Sender<Result<Session, String>>>,
 }
@@ -69,6 +73,7 @@ pub struct App {
     theme: Theme,
     // Made once, so that they compare equal and spare their users a render.
     act: Callback<Action>,
+    on_open: Callback<Source>,
     on_painted: Callback<(Option<Range>, u32)>,
     _drop_listeners: Vec<EventListener>,
 }
@@ -109,11 +114,16 @@ impl App {
             (ToPage::Grown(stage, info), _, Some(client)) => {
                 if stage == Stage::Read {
                     client.end_loaders();
+                    opening.is_replaying = false;
+                }
+                if opening.session.is_none() && info.replay.is_some() {
+                    Rc::make_mut(&mut opening.view).panel.tab = Tab::Replay;
                 }
                 document().set_title(&format!("{} – tracedrop", info.path));
                 let revision = opening.session.as_ref().map_or(0, |session| session.revision + 1);
                 opening.session = Some(Session { client, info: info.into(), stage, revision });
-                let new_history = || History::new(link.callback(Message::Return), link.callback(|()| Message::Rested));
+                let new_history =
+                    || History::new(&opening.view, link.callback(Message::Return), link.callback(|()| Message::Rested));
                 opening.history.get_or_insert_with(new_history);
             }
             _ => {}
@@ -139,6 +149,7 @@ impl App {
             }
             Message::Open(source) => {
                 self.close(Phase::Loading(Progress::begin()));
+                self.opening.made = if let Source::Made(file) = &source { Some(file.clone()) } else { None };
                 let number = self.openings;
                 context.link().send_future(async move { Message::Gathered(number, source.files().await) });
             }
@@ -168,8 +179,14 @@ impl App {
     }
 
     fn settle(&mut self) {
-        let Opening { session: Some(session), view, painted, waiting, .. } = &mut self.opening else { return };
-        if session.stage >= Stage::Read && *painted == Some((view.range, session.revision)) {
+        let Opening { session: Some(session), view, painted, waiting, is_replaying, .. } = &mut self.opening else {
+            return;
+        };
+        if !*is_replaying && session.info.replay.as_ref().is_some_and(|outcome| outcome.machine != view.machine) {
+            session.client.send(&ToWorker::Replay(view.machine));
+            *is_replaying = true;
+        }
+        if !*is_replaying && session.stage >= Stage::Read && *painted == Some((view.range, session.revision)) {
             self.phase = Phase::Ready;
             waiting.drain(..).for_each(|waiter| drop(waiter.send(Ok(session.clone()))));
         }
@@ -202,6 +219,7 @@ impl Component for App {
             opening: Opening::default(),
             theme: theme::preferred(),
             act: link.callback(Message::Act),
+            on_open: link.callback(Message::Open),
             on_painted: link.callback(|(range, revision)| Message::Painted(range, revision)),
             _drop_listeners: listen_for_drops(link.callback(Message::Open)),
         }
@@ -218,15 +236,17 @@ impl Component for App {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (link, Opening { session, view, .. }) = (context.link(), &self.opening);
-        let on_open = link.callback(Message::Open);
+        let (link, Opening { session, view, made, .. }) = (context.link(), &self.opening);
+        let on_open = self.on_open.clone();
         let content = match (&self.phase, session) {
             (_, Some(session)) => html! {
                 <ContextProvider<Session> key={self.openings} context={session.clone()}>
                     if session.info.catalog.has_only_counts {
                         <Counts on_painted={&self.on_painted} />
                     } else {
-                        <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                        <ContextProvider<Callback<Source>> context={&on_open}>
+                            <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                        </ContextProvider<Callback<Source>>>
                     }
                 </ContextProvider<Session>>
             },
@@ -240,7 +260,7 @@ impl Component for App {
         html! {
             <ContextProvider<Theme> context={self.theme}>
                 <ContextProvider<Callback<Action>> context={&self.act}>
-                    <Header info={session.as_ref().map(|session| session.info.clone())}
+                    <Header info={session.as_ref().map(|session| session.info.clone())} made={made.clone()}
                         on_switch_theme={link.callback(|()| Message::SwitchTheme)} />
                     <FileInputs {on_open} />
                     {content}

@@ -14,7 +14,7 @@ use crate::keys::{action_of, use_keys};
 use crate::panels::{Dock, Panels};
 use crate::timeline::{Timeline, Toolbar};
 use crate::view::{Action, View};
-use crate::widgets::{Splitter, use_act};
+use crate::widgets::{Splitter, use_act, use_session};
 
 /// The summaries follow a single step at once. A gesture must first rest, which leaves its frames the whole worker.
 const GESTURE_REST_MS: u32 = 80;
@@ -42,6 +42,7 @@ fn use_rested(scope: Scope) -> Scope {
 pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
     let act: Callback<Action> = use_act();
     use_keys(Callback::from(move |key: String| action_of(&key).map(|action| act.emit(action)).is_some()));
+    let has_only_totals = use_session().info.catalog.has_only_totals;
     let wanted = view.scope(view.marked.or(view.range));
     let scope = use_rested(wanted.clone());
     let highlight = match (&view.overlays.highlight, view.picked_call()) {
@@ -49,7 +50,7 @@ pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
         (highlight, _) => highlight.clone(),
     };
     html! {
-        <main class="explorer">
+        <main class={classes!("explorer", has_only_totals.then_some("totals"))}>
             <a class="skip" href="#summaries">{"Skip to the summaries"}</a>
             <section class="timeline" aria-label="Timeline">
                 <Toolbar view={view.clone()} />
@@ -57,7 +58,8 @@ pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
             </section>
             <Splitter />
             <aside id="summaries" aria-label="Summaries" tabindex="-1" aria-busy={(scope != wanted).to_string()}>
-                <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight} />
+                <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight}
+                    machine={view.machine} />
                 <Dock {scope} picked={view.picked.clone()} regions={view.overlays.highlight.regions().cloned()} />
             </aside>
         </main>

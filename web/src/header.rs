@@ -5,18 +5,19 @@ use tracedrop_render::{Theme, units};
 use yew::prelude::*;
 
 use crate::keys::Help;
-use crate::open::OpenButtons;
+use crate::open::{NamedFile, OpenButtons};
 use crate::view::{Action, Tab};
-use crate::widgets::{use_act, use_theme};
+use crate::widgets::{save_file, use_act, use_theme};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub info: Option<Rc<TraceInfo>>,
+    pub made: Option<NamedFile>,
     pub on_switch_theme: Callback<()>,
 }
 
 #[component]
-pub fn Header(Props { info, on_switch_theme }: &Props) -> Html {
+pub fn Header(Props { info, made, on_switch_theme }: &Props) -> Html {
     let (act, theme) = (use_act(), use_theme());
     html! {
         <header>
@@ -27,6 +28,9 @@ pub fn Header(Props { info, on_switch_theme }: &Props) -> Html {
                 {notices(info, &act)}
             }
             <span class="spacer" />
+            if let Some(file) = made.clone() {
+                <button class="primary" onclick={move |_| save_file(&file)}>{"Save this trace"}</button>
+            }
             if info.is_some() {
                 <OpenButtons />
             }

@@ -26,7 +26,7 @@ pub struct History {
 
 impl History {
     /// `on_rest` must lead to [`History::save_gesture`].
-    pub fn new(on_return: Callback<Rc<View>>, on_rest: Callback<()>) -> History {
+    pub fn new(first: &View, on_return: Callback<Rc<View>>, on_rest: Callback<()>) -> History {
         let mark = js_sys::Math::random().to_bits();
         let _listener = EventListener::new(&window(), "popstate", move |event| {
             let state = event.unchecked_ref::<PopStateEvent>().state().dyn_into::<Uint8Array>();
@@ -34,7 +34,7 @@ impl History {
             entry.into_iter().filter(|(own, _)| *own == mark).for_each(|(_, view)| on_return.emit(view.into()));
         });
         let history = History { mark, unsaved: None, on_rest, _listener };
-        gloo::utils::history().replace_state(&history.entry(&View::default()), "").ok();
+        gloo::utils::history().replace_state(&history.entry(first), "").ok();
         history
     }
 

@@ -16,6 +16,7 @@ use tracedrop_render::Highlight;
 use tracedrop_render::axis::Range;
 use tracedrop_render::picture::Target;
 use tracedrop_render::timeline::{Arrangement, Folding, Overlays};
+use tracedrop_replay::{Machine, Setting};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
@@ -29,6 +30,8 @@ pub struct View {
     pub overlays: Overlays,
     pub picked: Option<Picked>,
     pub panel: Panel,
+    /// For a trace that is replayed.
+    pub machine: Machine,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +57,7 @@ pub enum Tab {
     Calls,
     Messages,
     Tasks,
+    Replay,
     Records,
     About,
 }
@@ -106,6 +110,8 @@ pub enum Action {
     Direct(Direction),
     Measure(Measure),
     RecordKind(Option<String>),
+    Set(Setting, Option<f64>),
+    ResetMachine,
 }
 
 impl Action {
@@ -113,7 +119,7 @@ impl Action {
     pub fn is_gradual(&self) -> bool {
         use Action::*;
         matches!(self, Show(_) | Zoom { .. } | Pan(_) | Mark(_) | Scroll { .. } | SizeLanes { .. } | FilterLanes(_))
-            || matches!(self, Highlight(_))
+            || matches!(self, Highlight(_) | Set(..))
     }
 
     /// What a click on a picture means, unless it takes a query to tell.
@@ -124,6 +130,7 @@ impl Action {
             Target::Message(message) => Some(Action::Pick(Some(Picked::Message(message)))),
             Target::Call(call) => Some(Action::GoTo(call)),
             Target::RecordKind(kind) => Some(Action::RecordKind(Some(kind))),
+            Target::Setting(setting, value) => Some(Action::Set(setting, value)),
             Target::Durations(_) => None,
         }
     }
@@ -220,6 +227,15 @@ impl View {
             Action::Direct(direction) => self.panel.direction = direction,
             Action::Measure(measure) => self.panel.measure = measure,
             Action::RecordKind(kind) => self.panel.record_kind = kind,
+            Action::Set(setting, value) => self.move_to(self.machine.with(setting, value)),
+            Action::ResetMachine => self.move_to(Machine::default()),
+        }
+    }
+
+    /// All times change with the machine.
+    fn move_to(&mut self, machine: Machine) {
+        if std::mem::replace(&mut self.machine, machine) != machine {
+            (self.range, self.marked, self.picked) = Default::default();
         }
     }
 

@@ -16,7 +16,7 @@ pub struct Scope {
     pub from_s: Option<f64>,
     pub to_s: Option<f64>,
     pub lanes: LaneFilter,
-    /// Without one, the default layers.
+    /// Its name, or the first word of that. Without one, the default layers.
     pub layer: Option<String>,
 }
 
@@ -81,7 +81,11 @@ impl<'a> Selection<'a> {
         let layers = &store.definitions.layers;
         let find = |name: &String| {
             let known = layers.iter().map(|(_, layer)| layer.name.as_str());
-            layers.find(name).ok_or_else(|| Unavailable::unknown_name("layer", name, known))
+            let numbered = || layers.iter().find(|(_, layer)| layer.name.split(' ').next() == Some(name));
+            layers
+                .find(name)
+                .or_else(|| Some(numbered()?.0))
+                .ok_or_else(|| Unavailable::unknown_name("layer", name, known))
         };
         let has_only_totals = store.has_only_totals();
         if has_only_totals && (scope.from_s.is_some_and(|from| from > 0.0) || scope.to_s.is_some()) {

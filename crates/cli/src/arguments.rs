@@ -3,7 +3,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracedrop_analysis::{LaneFilter, Scope};
+use tracedrop_formats::Phases;
+use tracedrop_render::replay::{parse_setting, setting_name};
 use tracedrop_render::units::parse_seconds;
+use tracedrop_replay::{Machine, Setting};
+
+const MACHINE: &str = "The machine that a Dimemas trace is replayed on";
 
 /// Explores HPC execution traces.
 #[derive(Parser)]
@@ -86,8 +91,88 @@ pub enum Command {
     },
     /// The trace's creator, clock and sizes
     About(Report),
-    /// Draw a view as PNG or SVG
+    /// The run time of a Dimemas trace on a stated machine
+    Replay {
+        #[command(flatten)]
+        report: Report,
+        /// List the run time against this setting: latency, bandwidth, eager-limit, cpu-speed or cores
+        #[arg(long, value_name = "SETTING", value_parser = parse_setting_name)]
+        sweep: Option<Setting>,
+    },
+    /// Write some phases of a Dimemas trace as a .trf
+    Cut(Rewriting),
+    /// Write a Dimemas task trace as a .trf with a thread for each task
+    Translate(Rewriting),
+    /// Draw a view as PNG or SVG, by the ending of OUT
     Plot(Plot),
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The file to write
+    #[arg(short = 'o', long = "output", id = "output", value_name = "OUT")]
+    pub path: PathBuf,
+    /// Replace OUT if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Rewriting {
+    #[command(flatten)]
+    pub source: Source,
+    /// From the start of one phase to the start of another; either may be left out
+    #[arg(long, value_name = "BEGIN:END", value_parser = parse_phases, allow_hyphen_values = true)]
+    pub phases: Option<Phases>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+fn parse_phases(text: &str) -> Result<Phases, String> {
+    let phase = |text: &str| if text.trim().is_empty() { Some(None) } else { text.trim().parse().ok().map(Some) };
+    match text.split_once(':').and_then(|(begin, end)| phase(begin).zip(phase(end))) {
+        Some((begin, Some(end))) if end <= begin.unwrap_or(0) => Err("END must be a later phase than BEGIN".into()),
+        Some((begin, end)) => Ok(Phases { begin, end }),
+        None => Err("phases are numbers from 0, as in 2:4, 2: or :4".into()),
+    }
+}
+
+fn parse_setting_name(text: &str) -> Result<Setting, String> {
+    let names = Setting::ALL.map(|setting| setting_name(setting).to_lowercase().replace(' ', "-"));
+    let position = names.iter().position(|name| name == text);
+    position.map(|position| Setting::ALL[position]).ok_or_else(|| format!("the settings are {}", names.join(", ")))
+}
+
+#[derive(Args)]
+pub struct MachineOptions {
+    /// [default: 0]
+    #[arg(long, value_name = "TIME", help_heading = MACHINE)]
+    latency: Option<String>,
+    /// 0 is unlimited [default: 0]
+    #[arg(long, value_name = "MIB_PER_S", help_heading = MACHINE)]
+    bandwidth: Option<String>,
+    /// A message of this size or more waits for its receive [default: as each send says]
+    #[arg(long, value_name = "SIZE", help_heading = MACHINE)]
+    eager_limit: Option<String>,
+    /// How many times as fast as the traced processor [default: 1]
+    #[arg(long, value_name = "FACTOR", help_heading = MACHINE)]
+    cpu_speed: Option<String>,
+    /// For each process [default: one for every thread]
+    #[arg(long, value_name = "N", help_heading = MACHINE)]
+    cores: Option<String>,
+}
+
+impl MachineOptions {
+    /// None if no option is given.
+    pub fn machine(&self) -> Result<Option<Machine>, WrongUsage> {
+        let texts = [&self.latency, &self.bandwidth, &self.eager_limit, &self.cpu_speed, &self.cores];
+        let mut given =
+            Setting::ALL.into_iter().zip(texts).filter_map(|(setting, text)| Some((setting, text.as_ref()?)));
+        given.try_fold(None, |machine: Option<Machine>, (setting, text)| {
+            let wrong = |hint| WrongUsage(format!("{} cannot be '{text}': {hint}", setting_name(setting)));
+            Ok(Some(machine.unwrap_or_default().with(setting, parse_setting(setting, text).map_err(wrong)?)))
+        })
+    }
 }
 
 #[derive(Args)]
@@ -96,12 +181,8 @@ pub struct Plot {
     pub input: Input,
     #[arg(long, value_enum, default_value = "timeline")]
     pub view: View,
-    /// The file to write, ending in .png or .svg
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// Replace OUT if it exists
-    #[arg(long)]
-    pub force: bool,
+    #[command(flatten)]
+    pub output: Output,
     /// A PNG has twice as many pixels [default: 1200 for views over time, else 640]
     #[arg(long, value_parser = clap::value_parser!(u16).range(300..=8000))]
     pub width: Option<u16>,
@@ -122,6 +203,9 @@ pub struct Plot {
     /// Highlight the critical path of the tasks in the timeline
     #[arg(long)]
     pub critical_path: bool,
+    /// The setting that `sweep` varies
+    #[arg(long, value_name = "SETTING", value_parser = parse_setting_name, default_value = "cores")]
+    pub sweep: Setting,
     /// What the message views show
     #[arg(long, value_enum, default_value = "bytes")]
     pub measure: MessageMeasure,
@@ -144,6 +228,7 @@ pub enum View {
     Kernels,
     Ready,
     Counts,
+    Sweep,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -194,12 +279,18 @@ pub struct Report {
 }
 
 #[derive(Args)]
-pub struct Input {
+pub struct Source {
     /// A trace's main file, any other of its files, its folder, or an archive of it
     pub path: PathBuf,
     /// Which of several traces in a folder or archive: a piece of its path
     #[arg(long, value_name = "NAME")]
     pub trace: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Input {
+    #[command(flatten)]
+    pub source: Source,
     /// Start here: seconds from the first event, or with a unit (1.5ms)
     #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
     from: Option<f64>,
@@ -212,6 +303,8 @@ pub struct Input {
     /// Use this layer in place of the default ones
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
+    #[command(flatten)]
+    pub machine: MachineOptions,
 }
 
 impl Input {

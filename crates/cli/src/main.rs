@@ -2,9 +2,11 @@
 
 mod arguments;
 mod dump;
+mod new_file;
 mod open;
 mod output;
 mod plot;
+mod replay;
 mod reports;
 mod tasks;
 

@@ -1,6 +1,7 @@
 //! Opening a trace and putting questions to it, with progress and notices on standard error.
 
 use std::future::poll_fn;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -11,11 +12,13 @@ use tracedrop_analysis::catalog::notices;
 use tracedrop_engine::Trace;
 use tracedrop_engine::native::{Disk, load_events, locate};
 use tracedrop_engine::queries::Query;
+use tracedrop_engine::replay::Outcome;
 use tracedrop_formats::Found;
 use tracedrop_model::Pace;
 use tracedrop_render::units;
+use tracedrop_replay::Machine;
 
-use crate::arguments::{Input, WrongUsage};
+use crate::arguments::{Input, Source, WrongUsage};
 use crate::output::printable;
 
 pub struct Opened {
@@ -25,28 +28,47 @@ pub struct Opened {
 }
 
 impl Opened {
-    fn planned(input: &Input) -> Result<Opened> {
-        let (scope, disk) = (input.scope()?, Rc::new(Disk::default()));
+    /// With its definitions, and no events yet.
+    pub fn planned(input: &Source) -> Result<Opened> {
+        let (scope, disk) = (Scope::default(), Rc::new(Disk::default()));
         let bar = progress_bar("Unpacking {bytes} at {bytes_per_sec}", 0);
         let found = choose(locate(&input.path, &disk, &mut |bytes| bar.inc(bytes))?, input)?;
         Ok(Opened { trace: Trace::plan(&found, disk.clone())?, scope, disk })
     }
 
     pub fn loaded(input: &Input) -> Result<Opened> {
-        let mut opened = Opened::planned(input)?;
-        opened.load()?;
+        let (scope, machine) = (input.scope()?, input.machine.machine()?);
+        let mut opened = Opened { scope, ..Opened::planned(&input.source)? };
+        opened.load(machine.unwrap_or_default())?;
+        machine.map(|_| opened.replay_outcome()).transpose()?;
         Ok(opened)
     }
 
-    fn load(&mut self) -> Result<()> {
+    fn load(&mut self, machine: Machine) -> Result<()> {
         let template = "Reading {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
         let bar = progress_bar(template, self.trace.input_bytes());
+        self.trace.replay_if_untimed(machine, |bytes| bar.set_position(bytes))?;
         load_events(&mut self.trace, &*self.disk, |bytes| bar.set_position(bytes))?;
         let duration_s = self.trace.store.clock().duration_s();
         if self.scope.from_s.is_some_and(|from_s| from_s > duration_s) && !self.trace.store.has_only_totals() {
             Err(WrongUsage(format!("--from is past the end of the trace, at {}", units::moment(duration_s, 1e-9))))?;
         }
         Ok(())
+    }
+
+    pub fn replay_outcome(&self) -> Result<&Outcome, WrongUsage> {
+        let refusal = || {
+            WrongUsage(format!(
+                "Only a Dimemas trace is replayed on a machine, and this is {}.",
+                self.trace.format.label
+            ))
+        };
+        self.trace.replay.as_ref().map(|replay| &replay.outcome).ok_or_else(refusal)
+    }
+
+    /// The files that no output may replace.
+    pub fn inputs(&self, source: &Source) -> [PathBuf; 2] {
+        [source.path.clone(), self.trace.path.clone().into()]
     }
 
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
@@ -60,7 +82,7 @@ impl Opened {
     }
 }
 
-fn choose(mut found: Vec<Found>, input: &Input) -> Result<Found, WrongUsage> {
+fn choose(mut found: Vec<Found>, input: &Source) -> Result<Found, WrongUsage> {
     let paths: Vec<String> = found.iter().map(|found| found.main.path.clone()).collect();
     if let Some(name) = &input.trace {
         found.retain(
@@ -85,7 +107,7 @@ pub fn with_progress<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
 }
 
 /// It shows only on a terminal, and goes when it is dropped.
-fn progress_bar(template: &str, len: u64) -> ProgressBar {
+pub fn progress_bar(template: &str, len: u64) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     ProgressBar::new(len).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -1,8 +1,5 @@
 //! `tracedrop plot`: the page's pictures, as files.
 
-use std::io::Write;
-use std::path::Path;
-
 use anyhow::{Result, anyhow, bail};
 use plotters::prelude::{BitMapBackend, FontStyle};
 use tracedrop_analysis::Unavailable;
@@ -13,13 +10,16 @@ use tracedrop_analysis::profile::Grouping;
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::{CallTreeOf, CollectivesOf, DurationsOf, MessagesOf, ProfileOf, TasksOf};
 use tracedrop_engine::records::CountRecords;
+use tracedrop_engine::replay::SweepOf;
 use tracedrop_render::axis::{AXIS_HEIGHT, Range, time_axis};
 use tracedrop_render::charts::{self, Style};
 use tracedrop_render::picture::Picture;
+use tracedrop_render::replay::sweep_chart;
 use tracedrop_render::timeline::{Arrangement, Overlays, Surface, TaskMarks, poster, poster_margins};
 use tracedrop_render::{Highlight, Theme, draw};
 
 use crate::arguments::{MessageMeasure, Plot, View, WrongUsage};
+use crate::new_file::NewFile;
 use crate::open::{Opened, with_progress};
 
 const PIXEL_RATIO: f32 = 2.0;
@@ -28,15 +28,13 @@ const BITMAP_FONT_SCALE: f32 = 1.12;
 const OVERVIEW_HEIGHT: f32 = 160.0;
 
 pub fn plot(arguments: &Plot) -> Result<()> {
-    let Plot { output, force, .. } = arguments;
+    let output = &arguments.output.path;
     let encode = match output.extension().map(|ending| ending.to_ascii_lowercase()) {
         Some(ending) if ending == "png" => png,
         Some(ending) if ending == "svg" => svg,
         _ => bail!(WrongUsage(format!("{} must end in .png or .svg.", output.display()))),
     };
-    if output.exists() && !force {
-        bail!(WrongUsage(format!("{} exists. Pass --force to replace it.", output.display())));
-    }
+    let mut file = NewFile::create(&arguments.output, std::slice::from_ref(&arguments.input.source.path))?;
     let opened = Opened::loaded(&arguments.input)?;
     let is_over_time = matches!(arguments.view, View::Timeline | View::Overview | View::Flame | View::Traffic);
     let style = Style {
@@ -46,8 +44,8 @@ pub fn plot(arguments: &Plot) -> Result<()> {
     };
     let picture = picture(&opened, arguments, &style);
     opened.print_notices();
-    let file = encode(&picture?.with_margin(), style.theme)?;
-    replace(output, &file).map_err(|cause| anyhow!("{} cannot be written: {cause}", output.display()))
+    file.write(&encode(&picture?.with_margin(), style.theme)?)?;
+    file.finish()
 }
 
 fn picture(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture> {
@@ -78,6 +76,10 @@ fn picture(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture> 
         View::Bounds => charts::task_bounds(&opened.ask(TasksOf(scope()))?, style),
         View::Kernels => charts::task_kernels(&opened.ask(TasksOf(scope()))?, style),
         View::Ready => charts::task_steps(&opened.ask(TasksOf(scope()))?, style),
+        View::Sweep => {
+            let (machine, setting) = (opened.replay_outcome()?.machine, arguments.sweep);
+            sweep_chart(&opened.ask(SweepOf(machine, setting))?, false, machine.get(setting), style)
+        }
         View::Counts => charts::record_counts(&opened.ask(CountRecords(scope()))?, style),
     })
 }
@@ -139,13 +141,4 @@ fn png(picture: &Picture, theme: Theme) -> Result<Vec<u8>> {
     draw::shapes(picture, &mut backend, PIXEL_RATIO, PIXEL_RATIO * BITMAP_FONT_SCALE).map_err(anyhow::Error::msg)?;
     drop(backend);
     Ok(draw::png(&rgb, width, height)?)
-}
-
-/// A failure leaves no part of a file behind.
-fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let mut file =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
-    file.write_all(content)?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -20,6 +20,7 @@ use crate::dump::dump;
 use crate::open::{Opened, with_progress};
 use crate::output::{aligned, print_json, print_table};
 use crate::plot::plot;
+use crate::replay::{replay, rewrite};
 use crate::tasks::tasks;
 
 const SUMMARY_ROWS: usize = 20;
@@ -32,6 +33,9 @@ pub fn run(command: Command) -> Result<()> {
         Command::Counts(report) => print_counts(&Opened::loaded(&report.input)?, &report),
         Command::Dump { report, kind } => dump(&report, kind),
         Command::Tasks { report, by } => tasks(&report, by),
+        Command::Replay { report, sweep } => replay(&report, sweep),
+        Command::Cut(arguments) => rewrite(&arguments, false),
+        Command::Translate(arguments) => rewrite(&arguments, true),
         Command::Plot(arguments) => plot(&arguments),
         Command::Profile { report, by } => print(&report, |opened, scope| {
             let grouping = match by {

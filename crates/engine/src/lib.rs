@@ -9,6 +9,7 @@ pub mod native;
 pub mod pictures;
 pub mod queries;
 pub mod records;
+pub mod replay;
 mod trace;
 
 pub use loader::Loader;

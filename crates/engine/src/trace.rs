@@ -11,9 +11,11 @@ use tracedrop_analysis::tasks::{self, TaskGraph};
 use tracedrop_analysis::{Result, Scope, Selection};
 use tracedrop_formats::{Format, Found, Job, Plan};
 use tracedrop_ingest::match_messages;
-use tracedrop_model::{LaneId, Pace, natural_order};
+use tracedrop_model::{Definitions, LaneId, Pace, natural_order};
 use tracedrop_source::Storage;
 use tracedrop_store::{Batch, Pairs, Store};
+
+use crate::replay::{Outcome, Replay};
 
 /// An open trace, as far as it has been read.
 pub struct Trace {
@@ -23,6 +25,7 @@ pub struct Trace {
     pub plan: Arc<Plan>,
     pub store: Store,
     pub read_bytes: u64,
+    pub replay: Option<Replay>,
     pub(crate) storage: Rc<dyn Storage>,
     order: OnceCell<Vec<LaneId>>,
     pairs: OnceCell<Pairs>,
@@ -36,31 +39,47 @@ pub struct TraceInfo {
     pub format: String,
     pub input_bytes: u64,
     pub catalog: Catalog,
+    pub replay: Option<Outcome>,
 }
 
 impl Trace {
     /// Reads the definitions. The events are still to be loaded.
     pub fn plan(found: &Found, storage: Rc<dyn Storage>) -> tracedrop_formats::Result<Trace> {
         let plan = Arc::new(found.plan(&*storage)?);
-        let mut store = Store::new(plan.definitions.clone());
+        Ok(Trace::empty(found.main.path.clone(), found.format, plan.clone(), plan.definitions.clone(), storage))
+    }
+
+    pub(crate) fn empty(
+        path: String,
+        format: &'static Format,
+        plan: Arc<Plan>,
+        definitions: Definitions,
+        storage: Rc<dyn Storage>,
+    ) -> Trace {
+        let mut store = Store::new(definitions);
         store.findings.notices.merge(&plan.notices);
-        Ok(Trace {
-            path: found.main.path.clone(),
-            format: found.format,
+        Trace {
+            path,
+            format,
             plan,
             store,
             read_bytes: 0,
+            replay: None,
             storage,
             order: OnceCell::new(),
             pairs: OnceCell::new(),
             task_graph: OnceCell::new(),
             second_pass: Mutex::new(()),
-        })
+        }
+    }
+
+    pub fn storage(&self) -> &dyn Storage {
+        &*self.storage
     }
 
     /// The largest first, so that no loader is left alone with one at the end.
     pub fn jobs(&self) -> Vec<Job> {
-        let mut jobs = self.plan.jobs.clone();
+        let mut jobs = if self.replay.is_some() { Vec::new() } else { self.plan.jobs.clone() };
         jobs.sort_by_key(|job| Reverse(job.stored_bytes().max(1).ilog2()));
         jobs
     }
@@ -126,6 +145,7 @@ impl Trace {
             format: self.format.label.to_owned(),
             input_bytes: self.input_bytes(),
             catalog: catalog(&self.store, self.pairs.get()),
+            replay: self.replay.as_ref().map(|replay| replay.outcome.clone()),
         }
     }
 }

@@ -16,7 +16,7 @@ pub enum Error {
     #[error("None of these {0} files is a trace. {supported}", supported = supported())]
     NoTrace(usize),
     #[error(
-        "{given} is only one file of an {format} trace, and {missing} is missing. \
+        "{given} is only one file of its {format} trace, and {missing} is missing. \
          Open the whole folder, all its files together, or an archive of it."
     )]
     MissingPart { given: String, format: &'static str, missing: String },
@@ -24,6 +24,9 @@ pub enum Error {
     Unsupported { path: String, reason: String },
     #[error("{path} is damaged: {fault}. Copy the trace again, or record it anew.")]
     Damaged { path: String, fault: &'static str },
+    /// The trace can be read, but not made into what was asked for.
+    #[error("{0}")]
+    Refused(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

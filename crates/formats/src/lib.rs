@@ -4,6 +4,8 @@
 //! [`discover`] finds the traces among some files, [`Found::plan`] reads one's definitions, and the [`Job`]s of that
 //! [`Plan`] can then be read independently, on any worker.
 
+mod digits;
+mod dimemas;
 mod discover;
 mod error;
 mod fxt;
@@ -12,13 +14,17 @@ mod levels;
 mod otf;
 mod otf2;
 mod paje;
+mod paraver;
+mod pcf;
 mod plan;
 mod record;
 mod region_cache;
 mod sorter;
 mod starpu;
 mod state_stack;
+mod text;
 
+pub use dimemas::{Phases, Rewrite, Rewriter, Script};
 pub use discover::{Found, discover, discover_unpacked};
 pub use error::{Error, Result};
 pub use plan::{Context, Job, Plan};
@@ -42,4 +48,5 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 5] = [otf2::FORMAT, otf::FORMAT, paje::FORMAT, fxt::FORMAT, starpu::counts::FORMAT];
+pub static FORMATS: [Format; 7] =
+    [otf2::FORMAT, otf::FORMAT, paje::FORMAT, fxt::FORMAT, starpu::counts::FORMAT, paraver::FORMAT, dimemas::FORMAT];

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
 
-use crate::{Bookmark, RecordVisitor, Result, fxt, otf, otf2, paje, starpu};
+use crate::{Bookmark, RecordVisitor, Result, Script, dimemas, fxt, otf, otf2, paje, paraver, starpu};
 
 /// A trace whose definitions are read, and whose events are still to be.
 pub struct Plan {
@@ -39,6 +39,8 @@ pub enum Context {
     Paje(paje::Context),
     Fxt(fxt::Context),
     StarPuCounts,
+    Paraver(Box<paraver::Context>),
+    Dimemas(Box<dimemas::Context>),
 }
 
 impl Context {
@@ -49,11 +51,19 @@ impl Context {
             Context::Paje(context) => paje::read_events(context, job, storage, sink).await,
             Context::Fxt(context) => fxt::read_events(context, job, storage, sink).await,
             Context::StarPuCounts => starpu::counts::read_events(job, storage, sink).await,
+            Context::Paraver(context) => paraver::read_events(context, job, storage, sink).await,
+            Context::Dimemas(_) => unreachable!("its events come from a replay of its script"),
         }
     }
 }
 
 impl Plan {
+    /// Reads all of a trace that has no times, whose jobs give only records. `progress` hears of the bytes read.
+    pub fn read_script(&self, storage: &dyn Storage, progress: &mut dyn FnMut(u64)) -> Result<Option<Script>> {
+        let Context::Dimemas(context) = &self.context else { return Ok(None) };
+        Script::read(context, &self.jobs[0].files[0], storage, progress).map(Some)
+    }
+
     /// Shows `visitor` the records of `job` that follow `from`, until it breaks off. `definitions` are the plan's,
     /// with what loading has added to them.
     pub async fn read_records(
@@ -72,6 +82,8 @@ impl Plan {
             Context::Paje(context) => paje::read_records(context, reading).await,
             Context::Fxt(context) => fxt::read_records(context, reading).await,
             Context::StarPuCounts => starpu::counts::read_records(reading),
+            Context::Paraver(context) => paraver::read_records(context, reading).await,
+            Context::Dimemas(context) => dimemas::read_records(context, reading).await,
         }
     }
 }

@@ -53,6 +53,17 @@ pub enum CollectiveKind {
     Scan,
 }
 
+impl CollectiveKind {
+    /// By the name of an MPI function, blocking or not.
+    pub fn of_name(name: &str) -> CollectiveKind {
+        use CollectiveKind::*;
+        let name = name.to_ascii_lowercase();
+        let words = [("barrier", Barrier), ("scan", Scan), ("all", AllToAll), ("reduce_scatter", AllToAll)];
+        let rooted = [("bcast", OneToAll), ("scatter", OneToAll), ("gather", AllToOne), ("reduce", AllToOne)];
+        words.into_iter().chain(rooted).find(|(word, _)| name.contains(word)).map_or(Other, |(_, kind)| kind)
+    }
+}
+
 /// One lane's part in a collective operation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collective {

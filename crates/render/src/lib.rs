@@ -5,6 +5,7 @@ pub mod charts;
 pub mod draw;
 mod highlight;
 pub mod picture;
+pub mod replay;
 pub mod table;
 pub mod tables;
 pub mod task_tables;

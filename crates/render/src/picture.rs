@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::find::FoundCall;
 use tracedrop_analysis::marks::Message;
+use tracedrop_replay::Setting;
 
 use crate::text::{FONT_SIZE, shortened};
 use crate::{Colour, Highlight};
@@ -88,6 +89,8 @@ pub enum Target {
     Message(Message),
     Call(FoundCall),
     RecordKind(String),
+    /// A value for the machine of a replay.
+    Setting(Setting, Option<f64>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

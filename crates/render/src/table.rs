@@ -20,6 +20,7 @@ pub enum Cell {
     Bandwidth(f64),
     /// A count that need not be whole.
     Quantity(f64),
+    Factor(f64),
 }
 
 impl Cell {
@@ -43,7 +44,7 @@ impl Cell {
         match *self {
             Cell::Empty | Cell::Text(_) => None,
             Cell::Count(number) | Cell::Bytes(number) => Some(number as f64),
-            Cell::Quantity(number) => Some(number),
+            Cell::Quantity(number) | Cell::Factor(number) => Some(number),
             Cell::Seconds(number) | Cell::Moment(number) | Cell::Share(number) | Cell::Bandwidth(number) => {
                 Some(number)
             }
@@ -80,6 +81,7 @@ impl fmt::Display for Cell {
             Cell::Moment(seconds) => units::moment(*seconds, 1e-9),
             Cell::Share(fraction) => units::share(*fraction),
             Cell::Quantity(number) => units::quantity(*number),
+            Cell::Factor(factor) => format!("{factor:.2}×"),
             Cell::Bandwidth(bytes_per_s) => units::bandwidth(*bytes_per_s),
         })
     }

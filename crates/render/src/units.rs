@@ -105,6 +105,22 @@ pub fn parse_seconds(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "a time is seconds from the first event, such as 0.25, or has a unit, such as 1.5ms".into())
 }
 
+/// Reads `4096`, `4KiB` or `4 kB`.
+pub fn parse_bytes(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches(char::is_alphabetic);
+    let unit = text.trim()[number.len()..].to_lowercase();
+    let factor = match unit.split_at_checked(1).map(|(prefix, rest)| ("kmgt".find(prefix), rest)) {
+        _ if unit.is_empty() || unit == "b" => Some(1.0),
+        Some((Some(power), "" | "ib")) => Some(1024f64.powi(power as i32 + 1)),
+        Some((Some(power), "b")) => Some(1000f64.powi(power as i32 + 1)),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<f64>().ok().zip(factor).map(|(value, factor)| value * factor);
+    bytes
+        .filter(|bytes| bytes.is_finite() && *bytes >= 0.0)
+        .ok_or_else(|| "a size is bytes, or has a unit, such as 32KiB".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,6 @@ mod messages;
 mod program;
 mod simulation;
 
-pub use machine::{Machine, Setting};
+pub use machine::{Machine, Setting, Sweep};
 pub use program::{Blocking, ChannelId, CollectivePart, Operation, Program, Receiving, Route, Thread};
 pub use simulation::{Schedule, replay};

@@ -77,3 +77,19 @@ impl Machine {
         self.bandwidth_mib_s.map_or(0.0, |bandwidth| bytes as f64 / (bandwidth * MIB))
     }
 }
+
+/// Replays that differ in one setting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    pub setting: Setting,
+    /// Each value with its run time, unless it leads to a deadlock.
+    pub runs: Vec<(Option<f64>, Option<f64>)>,
+}
+
+impl Sweep {
+    /// Over the slowest run.
+    pub fn speed_up(&self, duration_s: Option<f64>) -> Option<f64> {
+        let slowest_s = self.runs.iter().filter_map(|&(_, own)| own).fold(0.0, f64::max);
+        duration_s.map(|duration_s| if duration_s > 0.0 { slowest_s / duration_s } else { 1.0 })
+    }
+}

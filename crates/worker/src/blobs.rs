@@ -64,13 +64,28 @@ impl Storage for Blobs {
     }
 
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {
-        let (parts, mut part) = (Array::new(), Vec::new());
+        let (mut writer, mut part) = (BlobWriter::default(), Vec::new());
         while data.take(*SLICE_BYTES.end()).read_to_end(&mut part)? > 0 {
-            let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(part.as_slice())));
-            parts.push(&blob.map_err(io_error)?.into());
+            writer.append(&part)?;
             part.clear();
         }
-        Ok(self.add(Blob::new_with_blob_sequence(&parts).map_err(io_error)?))
+        Ok(self.add(writer.finish()?))
+    }
+}
+
+/// Each part leaves the heap as it comes.
+#[derive(Default)]
+pub(crate) struct BlobWriter(Array);
+
+impl BlobWriter {
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let part = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(io_error)?;
+        self.0.push(&part);
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<Blob> {
+        Blob::new_with_blob_sequence(&self.0).map_err(io_error)
     }
 }
 

@@ -7,6 +7,7 @@ mod blobs;
 mod loading;
 pub mod mail;
 pub mod protocol;
+mod rewriting;
 mod serving;
 mod slices;
 mod tasks;

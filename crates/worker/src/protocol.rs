@@ -6,8 +6,11 @@ use serde_bytes::ByteBuf;
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
+use tracedrop_engine::replay::SweepOf;
 use tracedrop_engine::{Trace, TraceInfo};
+use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
+use tracedrop_replay::Machine;
 
 /// A cache can pair a page with the worker of another release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -25,6 +28,10 @@ pub enum ToWorker {
     Choose(usize),
     /// Replaces whatever the slot was still working on.
     Ask(Ticket, Box<Request>),
+    /// The answer has the new file attached.
+    Rewrite(Ticket, Rewrite),
+    /// Replay the trace on this machine, which [`ToPage::Grown`] answers.
+    Replay(Machine),
     Forget {
         slot: u32,
     },
@@ -113,6 +120,7 @@ requests!(
     MessagesOf,
     CollectivesOf,
     MainPhase,
+    SweepOf,
     TasksOf,
     NeighboursOf,
     CountCalls,

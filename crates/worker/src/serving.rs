@@ -6,6 +6,7 @@ use futures::stream::{self, StreamExt};
 use js_sys::{Array, Date};
 use tracedrop_engine::Trace;
 use tracedrop_formats::{Found, discover};
+use tracedrop_replay::Machine;
 use tracedrop_source::Entry;
 use web_sys::{Blob, MessageChannel};
 
@@ -57,7 +58,7 @@ pub(crate) async fn serve(
     }
     let (blobs, mut tasks) = (Rc::new(Blobs::default()), Tasks::default());
     let found = choose(find(paths, files, &blobs)?, &mut letters, &mut tasks).await;
-    let mut trace = Rc::new(Trace::plan(&found, blobs.clone()).map_err(|error| error.to_string())?);
+    let mut trace = Rc::new(plan(&found, blobs.clone()).map_err(|error| error.to_string())?);
     let ports: Vec<_> = ports.into_iter().map(Mailbox::new).collect();
     let turns = MessageChannel::new().map_err(describe)?;
     let mut events = stream::select_all(
@@ -75,8 +76,7 @@ pub(crate) async fn serve(
     loop {
         if is_loading && loaders.are_done() {
             is_loading = false;
-            page().send(&ToPage::Grown(Stage::Read, Box::new(trace.info())));
-            tasks.match_messages(trace.clone());
+            announce(&trace, &mut tasks);
         } else if is_loading && progress.is_due() {
             page().send(&ToPage::Reading { bytes: trace.read_bytes, total_bytes });
             if repaint.is_due() {
@@ -88,6 +88,11 @@ pub(crate) async fn serve(
             Mailbox::new(turns.port2()).send(&());
         }
         match events.select_next_some().await {
+            Event::Page(ToWorker::Replay(machine)) => {
+                trace = trace.on(machine).map_or(trace, Rc::new);
+                announce(&trace, &mut tasks);
+            }
+            Event::Page(ToWorker::Rewrite(ticket, rewrite)) => tasks.rewrite(ticket, trace.clone(), rewrite),
             Event::Page(letter) => take_request(letter, &mut tasks),
             Event::Loader(number, letter) => {
                 let trace = Rc::get_mut(&mut trace).expect("no task lasts while the trace grows");
@@ -99,6 +104,23 @@ pub(crate) async fn serve(
             }
         }
     }
+}
+
+fn plan(found: &Found, blobs: Rc<Blobs>) -> tracedrop_formats::Result<Trace> {
+    let (mut trace, mut progress) = (Trace::plan(found, blobs)?, Every::new(PROGRESS_EVERY_MS));
+    let total_bytes = trace.input_bytes();
+    trace.replay_if_untimed(Machine::default(), |bytes| {
+        if progress.is_due() {
+            page().send(&ToPage::Reading { bytes, total_bytes });
+        }
+    })?;
+    Ok(trace)
+}
+
+/// The trace has all its events.
+fn announce(trace: &Rc<Trace>, tasks: &mut Tasks) {
+    page().send(&ToPage::Grown(Stage::Read, Box::new(trace.info())));
+    tasks.match_messages(trace.clone());
 }
 
 fn find(paths: Vec<String>, files: Array, blobs: &Blobs) -> Result<Vec<Found>, String> {
@@ -135,6 +157,6 @@ fn take_request(letter: ToWorker, tasks: &mut Tasks) {
     match letter {
         ToWorker::Ask(ticket, request) => tasks.ask(ticket, request),
         ToWorker::Forget { slot } => tasks.forget(slot),
-        ToWorker::Open { .. } | ToWorker::Load | ToWorker::Choose(_) => {}
+        _ => {}
     }
 }

@@ -9,11 +9,14 @@ use std::task::{Context, Wake, Waker};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use js_sys::{Array, Date};
+use serde_bytes::ByteBuf;
 use tracedrop_engine::Trace;
+use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
 
 use crate::page;
 use crate::protocol::{Request, Stage, Ticket, ToPage};
+use crate::rewriting::rewrite;
 
 const SLICE_MS: f64 = 4.0;
 const PROGRESS_EVERY_MS: f64 = 150.0;
@@ -85,6 +88,14 @@ impl Tasks {
             page().send(&ToPage::Grown(Stage::Matched, Box::new(trace.info())));
         });
         self.running.insert(MATCHING_SLOT, Task { spent_ms: SLICE_MS, ..task });
+    }
+
+    pub fn rewrite(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: Rewrite) {
+        let task = Task::new(Some(ticket), async move |pace: &Pace| match rewrite(&trace, wanted, pace).await {
+            Ok(file) => page().send_with(&ToPage::Answer(ticket, Ok(ByteBuf::new())), Array::of1(&file), Array::new()),
+            Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason))),
+        });
+        self.running.insert(ticket.slot, task);
     }
 
     pub fn has_work(&self, is_loading: bool) -> bool {

@@ -4,13 +4,15 @@ use std::rc::{Rc, Weak};
 
 use futures::StreamExt;
 use futures::channel::mpsc::unbounded;
+use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer};
 use tracedrop_engine::queries::Query;
+use tracedrop_formats::Rewrite;
 use tracedrop_worker::mail::{Letter, Mailbox, describe};
 use tracedrop_worker::protocol::{Request, Ticket, ToPage, ToWorker, VERSION};
-use wasm_bindgen::JsCast;
-use web_sys::{MessageChannel, Worker};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, MessageChannel, Worker};
 use yew::Callback;
 
 use super::Workers;
@@ -31,15 +33,19 @@ pub struct Answered<Q: Query> {
     pub pixels: Option<ArrayBuffer>,
 }
 
+/// An answer, or why there is none.
+type Encoded = Result<Vec<u8>, String>;
+
 pub(super) enum Reply {
     Working(f32),
-    Done(Result<Vec<u8>, String>, Option<ArrayBuffer>),
+    /// With what is attached.
+    Done(Encoded, JsValue),
 }
 
 impl<Q: Query> Answered<Q> {
-    pub(super) fn new(query: Q, bytes: Result<Vec<u8>, String>, pixels: Option<ArrayBuffer>) -> Self {
+    pub(super) fn new(query: Q, bytes: Encoded, attached: JsValue) -> Self {
         let answer = bytes.map(|bytes| Rc::new(postcard::from_bytes(&bytes).expect("the worker is of this build")));
-        Answered { query, answer, pixels }
+        Answered { query, answer, pixels: attached.dyn_into().ok() }
     }
 }
 
@@ -82,8 +88,7 @@ impl Client {
                 match body {
                     ToPage::Working(ticket, fraction) => client.reply(ticket, Reply::Working(fraction)),
                     ToPage::Answer(ticket, bytes) => {
-                        let pixels = attachments.get(0).dyn_into().ok();
-                        client.reply(ticket, Reply::Done(bytes.map(|bytes| bytes.into_vec()), pixels));
+                        client.reply(ticket, Reply::Done(bytes.map(|bytes| bytes.into_vec()), attachments.get(0)));
                     }
                     news => on_news.emit(news),
                 }
@@ -112,17 +117,38 @@ impl Client {
 
     /// Gives nothing if the trace is closed first.
     pub fn ask<Q: Askable>(self: &Rc<Self>, query: Q) -> impl Future<Output = Option<Answered<Q>>> + use<Q> {
+        let reply = self.exchange(|ticket| ToWorker::Ask(ticket, Box::new(query.clone().into())), drop);
+        async move { reply.await.map(|(bytes, attached)| Answered::new(query, bytes, attached)) }
+    }
+
+    pub fn rewrite<P: Fn(f32) + 'static>(
+        self: &Rc<Self>,
+        rewrite: Rewrite,
+        progress: P,
+    ) -> impl Future<Output = Result<Blob, String>> + use<P> {
+        let reply = self.exchange(|ticket| ToWorker::Rewrite(ticket, rewrite), progress);
+        async {
+            reply.await.map_or(Err("The trace was closed.".into()), |(outcome, file)| outcome.map(|_| file.into()))
+        }
+    }
+
+    fn exchange(
+        self: &Rc<Self>,
+        letter: impl FnOnce(Ticket) -> ToWorker,
+        progress: impl Fn(f32) + 'static,
+    ) -> LocalBoxFuture<'static, Option<(Encoded, JsValue)>> {
         let (sender, mut replies) = unbounded();
         let slot = self.slot(Callback::from(move |(_, reply)| drop(sender.unbounded_send(reply))));
-        slot.ask(0, query.clone());
-        async move {
+        self.send(&letter(Ticket { slot: slot.number, number: 0 }));
+        Box::pin(async move {
             let _slot = slot;
             loop {
-                if let Reply::Done(bytes, pixels) = replies.next().await? {
-                    return Some(Answered::new(query, bytes, pixels));
+                match replies.next().await? {
+                    Reply::Working(done) => progress(done),
+                    Reply::Done(bytes, attached) => return Some((bytes, attached)),
                 }
             }
-        }
+        })
     }
 }
 

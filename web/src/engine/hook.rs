@@ -52,9 +52,9 @@ impl<Q: Askable> Exchange<Q> {
     fn take(&mut self, number: u32, reply: Reply) {
         match reply {
             Reply::Working(fraction) => self.fraction_done = Some(fraction),
-            Reply::Done(bytes, pixels) => {
+            Reply::Done(bytes, attached) => {
                 self.sent = self.sent.split_off(&number);
-                self.latest = self.sent.remove(&number).map(|query| Rc::new(Answered::new(query, bytes, pixels)));
+                self.latest = self.sent.remove(&number).map(|query| Rc::new(Answered::new(query, bytes, attached)));
                 self.fraction_done = None;
             }
         }

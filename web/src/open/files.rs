@@ -13,6 +13,7 @@ use web_sys::{
 };
 use yew::Callback;
 
+#[derive(Clone, PartialEq)]
 pub struct NamedFile {
     pub path: String,
     pub blob: Blob,
@@ -23,12 +24,15 @@ pub enum Source {
     /// Dropped files, and folders still to be walked.
     Dropped(Vec<NamedFile>, Vec<FileSystemEntry>),
     Url(String),
+    /// Written in this page.
+    Made(NamedFile),
 }
 
 impl Source {
     pub async fn files(self) -> Result<Vec<NamedFile>, String> {
         match self {
             Source::Files(files) => Ok(files),
+            Source::Made(file) => Ok(vec![file]),
             Source::Dropped(files, folders) => {
                 let unreadable = |thrown| format!("The dropped folder cannot be read ({}).", describe(thrown));
                 Ok(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect())

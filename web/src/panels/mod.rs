@@ -9,6 +9,8 @@ mod lanes;
 mod messages;
 mod profile;
 mod records;
+mod replay;
+mod rewrite;
 mod tasks;
 
 pub use about::AboutPanel;
@@ -16,12 +18,14 @@ pub use dock::Dock;
 use tracedrop_analysis::Scope;
 use tracedrop_render::axis::Range;
 use tracedrop_render::{Highlight, units};
+use tracedrop_replay::Machine;
 use yew::prelude::*;
 
 use crate::view::{Action, Panel, Tab};
 use crate::widgets::{segments, use_act, use_session};
 
-const TABS: [(Tab, &str); 7] = [
+const TABS: [(Tab, &str); 8] = [
+    (Tab::Replay, "Replay"),
     (Tab::Profile, "Profile"),
     (Tab::Lanes, "Lanes"),
     (Tab::Calls, "Call tree"),
@@ -37,19 +41,26 @@ pub struct Props {
     pub is_marked: bool,
     pub panel: Panel,
     pub highlight: Highlight,
+    pub machine: Machine,
 }
 
 #[component]
 pub fn Panels(props: &Props) -> Html {
     let (act, tab, own) = (use_act(), props.panel.tab, props.clone());
-    let has_tasks = use_session().info.catalog.has_tasks;
-    let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| own != Tab::Tasks || has_tasks).collect();
+    let info = use_session().info;
+    let applies = |tab| match tab {
+        Tab::Tasks => info.catalog.has_tasks,
+        Tab::Replay => info.replay.is_some(),
+        _ => true,
+    };
+    let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| applies(own)).collect();
     let content = match tab {
         Tab::Profile => html! { <profile::ProfilePanel ..own /> },
         Tab::Lanes => html! { <lanes::LanesPanel ..own /> },
         Tab::Calls => html! { <calls::CallsPanel ..own /> },
         Tab::Messages => html! { <messages::MessagesPanel ..own /> },
         Tab::Tasks => html! { <tasks::TasksPanel ..own /> },
+        Tab::Replay => html! { <replay::ReplayPanel ..own /> },
         Tab::Records => html! { <records::RecordsPanel ..own /> },
         Tab::About => html! { <about::AboutPanel /> },
     };
@@ -69,10 +80,10 @@ pub fn Panels(props: &Props) -> Html {
 }
 
 fn covered(Props { scope, is_marked, panel, .. }: &Props) -> String {
-    let is_of_all = scope.lanes == Default::default() || panel.tab == Tab::About;
+    let is_of_whole = matches!(panel.tab, Tab::About | Tab::Replay);
+    let is_of_all = scope.lanes == Default::default() || is_of_whole;
     let lanes = if is_of_all { "all lanes" } else { "the shown lanes" };
-    match scope.from_s.zip(scope.to_s).filter(|_| panel.tab != Tab::About).map(|(from_s, to_s)| Range { from_s, to_s })
-    {
+    match scope.from_s.zip(scope.to_s).filter(|_| !is_of_whole).map(|(from_s, to_s)| Range { from_s, to_s }) {
         Some(range) => {
             let kind = if *is_marked { "Marked" } else { "Visible" };
             format!("{kind}: {} ({}), {lanes}", range.label(), units::seconds(range.length_s()))

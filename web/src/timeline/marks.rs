@@ -9,6 +9,9 @@ use yew::prelude::*;
 use super::span_style;
 use crate::view::{Picked, View};
 
+/// Of the timeline's width.
+const PHASE_NAME_SHARE: f64 = 0.06;
+
 pub fn picked(view: &View, frame: &Frame, visible: Range) -> Html {
     match &view.picked {
         Some(Picked::Call(call)) => {
@@ -29,6 +32,20 @@ pub fn picked(view: &View, frame: &Frame, visible: Range) -> Html {
         }
         None => Html::default(),
     }
+}
+
+/// Each phase with a line at its start, as far as there is room for their names.
+pub fn phases(phases: &[(u64, f64)], visible: Range) -> Html {
+    let mut free_from = 0.0;
+    let shown = phases.iter().filter(|&&(_, start_s)| {
+        let at = visible.fraction(start_s);
+        (free_from..1.0).contains(&at).then(|| free_from = at + PHASE_NAME_SHARE).is_some()
+    });
+    let line = |&(phase, start_s): &(u64, f64)| {
+        let style = format!("left: {}%", 100.0 * visible.fraction(start_s));
+        html! { <div class="phase" {style}><span>{format!("phase {phase}")}</span></div> }
+    };
+    shown.map(line).collect()
 }
 
 /// The marked range, with a ruler.

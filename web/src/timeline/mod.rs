@@ -108,6 +108,7 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
                         <Canvas drawing={drawing.clone()} label="What each lane does over time. The summaries give the figures." />
                     </div>
                     {marks::picked(view, frame, visible)}
+                    {session.info.replay.as_ref().map(|outcome| marks::phases(&outcome.phases, visible))}
                     {marks::marked(view, visible)}
                 }
                 if let Some(Err(reason)) = asked.latest.as_ref().map(|latest| &latest.answer) {

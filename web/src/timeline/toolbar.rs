@@ -7,13 +7,12 @@ use tracedrop_model::Category;
 use tracedrop_render::axis::Range;
 use tracedrop_render::timeline::Folding;
 use tracedrop_render::units;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::engine::use_query;
 use crate::search::Search;
 use crate::view::{Action, View};
-use crate::widgets::{menu, typed, use_act, use_session, when_some};
+use crate::widgets::{checked_input, menu, typed, use_act, use_session};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -68,15 +67,8 @@ fn skip_button(phase: Range, view: &View, catalog: &Catalog, act: &Callback<Acti
 
 fn range_inputs(visible: Range, act: &Callback<Action>) -> Html {
     let input = |label: &'static str, time_s: f64, with: fn(Range, f64) -> Range| {
-        let onchange = when_some(act, move |event: Event| {
-            let (input, time_s) =
-                (event.target_unchecked_into::<HtmlInputElement>(), units::parse_seconds(&typed(&event)));
-            input.set_custom_validity(time_s.as_ref().err().map_or("", String::as_str));
-            input.report_validity();
-            Some(Action::Show(Some(with(visible, time_s.ok()?))))
-        });
-        let value = units::moment(time_s, visible.length_s() / 1000.0);
-        html! { <label>{label}<input class="time" spellcheck="false" {value} {onchange} /></label> }
+        let show = move |text: &str| Ok(Action::Show(Some(with(visible, units::parse_seconds(text)?))));
+        checked_input(label, "time", units::moment(time_s, visible.length_s() / 1000.0), show, act)
     };
     // An end that passes the other takes it along.
     html! {

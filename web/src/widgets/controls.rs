@@ -12,6 +12,23 @@ pub fn typed(event: &Event) -> String {
     event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
+/// A labelled box for text that `parse` takes or says what is wrong with.
+pub fn checked_input<T: 'static>(
+    label: &'static str,
+    class: &'static str,
+    value: String,
+    parse: impl Fn(&str) -> Result<T, String> + 'static,
+    on_change: &Callback<T>,
+) -> Html {
+    let onchange = when_some(on_change, move |event: Event| {
+        let (input, parsed) = (event.target_unchecked_into::<HtmlInputElement>(), parse(&typed(&event)));
+        input.set_custom_validity(parsed.as_ref().err().map_or("", String::as_str));
+        input.report_validity();
+        parsed.ok()
+    });
+    html! { <label>{label}<input {class} spellcheck="false" {value} {onchange} /></label> }
+}
+
 pub fn swatch(colour: Colour) -> Html {
     html! { <span class="swatch" style={format!("background: {colour}")} /> }
 }

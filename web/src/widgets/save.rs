@@ -12,6 +12,7 @@ use web_sys::{HtmlAnchorElement, HtmlCanvasElement};
 use yew::prelude::*;
 
 use super::{Drawing, use_theme};
+use crate::open::NamedFile;
 
 /// The download has long begun by then.
 const KEEP_URL_MS: u32 = 60_000;
@@ -28,6 +29,10 @@ fn download(name: &str, content: impl Into<ObjectUrl>) -> Result<(), JsValue> {
     link.click();
     Timeout::new(KEEP_URL_MS, move || drop(url)).forget();
     Ok(())
+}
+
+pub fn save_file(file: &NamedFile) {
+    download(&file.path, file.blob.clone()).unwrap_or_else(|thrown| web_sys::console::error_1(&thrown));
 }
 
 fn save_png(title: &str, drawing: &Drawing, theme: Theme) -> Result<(), JsValue> {

@@ -3,6 +3,7 @@
 use tracedrop_model::Time;
 
 use crate::Value;
+use crate::digits::leading_digits;
 
 /// More than this many decimal digits may not fit in 64 bits.
 const MOST_DIGITS: usize = 19;
@@ -20,11 +21,10 @@ const POWERS_OF_TEN: [u64; MOST_DIGITS + 1] = {
 pub fn ticks(text: &[u8], decimals: i32) -> Option<Time> {
     let (digits, rest) = take_digits(0, text);
     let fraction = rest.strip_prefix(b".").unwrap_or(rest);
-    let (digits, rest) =
-        match fraction.split_first_chunk().and_then(|(&eight, rest)| Some((eight_digits(eight)?, rest))) {
-            Some((eight, rest)) => take_digits(digits.wrapping_mul(POWERS_OF_TEN[8]).wrapping_add(eight), rest),
-            None => take_digits(digits, fraction),
-        };
+    let (digits, rest) = match fraction.split_first_chunk().map(|(&eight, rest)| (leading_digits(eight), rest)) {
+        Some(((eight, 8), rest)) => take_digits(digits.wrapping_mul(POWERS_OF_TEN[8]).wrapping_add(eight), rest),
+        _ => take_digits(digits, fraction),
+    };
     if !rest.is_empty() || text.len() > MOST_DIGITS || text.is_empty() || text == b"." {
         return ticks_of_any(text, decimals);
     }
@@ -37,19 +37,6 @@ fn take_digits(mut number: u64, mut text: &[u8]) -> (u64, &[u8]) {
         (number, text) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), rest);
     }
     (number, text)
-}
-
-/// Joins neighbours in three steps: to pairs, to fours, and to all eight.
-#[inline(always)]
-fn eight_digits(text: [u8; 8]) -> Option<u64> {
-    const EACH_BYTE: u64 = u64::MAX / 0xff;
-    let digits = u64::from_le_bytes(text) ^ (EACH_BYTE * 0x30);
-    if (digits | digits.wrapping_add(EACH_BYTE * 6)) & (EACH_BYTE * 0xf0) != 0 {
-        return None;
-    }
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours * 10_000 + (fours >> 32)) & 0xffff_ffff)
 }
 
 /// Also with a sign, an exponent or very many digits.
