@@ -9,7 +9,7 @@ use tracedrop_render::{charts, tables, units};
 use yew::prelude::*;
 
 use crate::engine::use_query;
-use crate::panels::AboutPanel;
+use crate::panels::notices;
 use crate::widgets::{DataTable, Figure, use_session};
 
 const COUNT_COLUMN: usize = 1;
@@ -35,9 +35,9 @@ pub fn Counts(Props { on_painted }: &Props) -> Html {
                     <span class="total">{format!("{total} in all")}</span>
                 </DataTable>
                 <div>
+                    {notices(&session.info.catalog)}
                     <Figure title="The most frequent events" on_target={Callback::noop()}
                         draw={move |style| charts::record_counts(&drawn, &style)} />
-                    <AboutPanel />
                 </div>
             </div>
         }

@@ -37,6 +37,9 @@ pub fn Header(Props { info, on_switch_theme }: &Props) -> Html {
 }
 
 fn facts(TraceInfo { format, catalog, .. }: &TraceInfo) -> String {
+    if catalog.has_only_counts {
+        return format.clone();
+    }
     let lanes = units::counted(catalog.lanes as u64, "lane");
     if catalog.has_only_totals {
         return format!("{format} · {lanes} · totals only");

@@ -8,6 +8,8 @@ use tracedrop_model::{Category, Colouring, Id, RegionId};
 pub struct Colour(pub [u8; 4]);
 
 const WHITE: Colour = Colour::hex(0xffffff);
+/// All of Tableau 10 but its last, which is grey.
+const HUES: usize = 9;
 const BLACK: Colour = Colour::hex(0x000000);
 
 impl Colour {
@@ -111,7 +113,7 @@ impl Theme {
         let [red, green, blue] = match colouring {
             Colouring::ByCategory => return None,
             Colouring::Own(colour) => colour,
-            Colouring::Distinct => colorous::TABLEAU10[region.index() % colorous::TABLEAU10.len()].into_array(),
+            Colouring::Distinct => colorous::TABLEAU10[region.index() % HUES].into_array(),
         };
         // Tracers choose glaring colours, and white or black that would vanish on the background.
         Some(Colour([red, green, blue, 255]).mixed(self.pick(0x9aa3ad, 0x6d757e), 0.2))

@@ -68,7 +68,8 @@ impl Lines {
         self.has_added_newline
     }
 
-    fn slice(&self) -> (u64, &[u8]) {
+    /// The last slice again.
+    pub fn slice(&self) -> (u64, &[u8]) {
         let has_mark = self.bytes_before_buffer == 0 && self.buffer.starts_with(BYTE_ORDER_MARK);
         let start = if has_mark { BYTE_ORDER_MARK.len() } else { 0 };
         (self.bytes_before_buffer + start as u64, &self.buffer[start..self.handed_out])

@@ -1,7 +1,16 @@
+use tracedrop_analysis::catalog::Catalog;
 use tracedrop_render::tables;
 use yew::prelude::*;
 
 use crate::widgets::{SaveCsv, use_session};
+
+pub fn notices(catalog: &Catalog) -> Html {
+    html! {
+        for notice in catalog.notices.iter() {
+            <p class={classes!("notice", notice.kind.loses_data().then_some("grave"))}>{notice.to_string()}</p>
+        }
+    }
+}
 
 #[component]
 pub fn AboutPanel() -> Html {
@@ -14,9 +23,7 @@ pub fn AboutPanel() -> Html {
             if info.catalog.notices.iter().next().is_none() {
                 <p class="note">{"Nothing had to be repaired, skipped or guessed."}</p>
             }
-            for notice in info.catalog.notices.iter() {
-                <p class={classes!("notice", notice.kind.loses_data().then_some("grave"))}>{notice.to_string()}</p>
-            }
+            {notices(&info.catalog)}
             <div class="caption"><h2>{"About this trace"}</h2><SaveCsv title="About" table={move |()| saved.clone()} /></div>
             <dl class="facts-list">
                 <dt>{"Main file"}</dt>

@@ -11,7 +11,7 @@ mod profile;
 mod records;
 mod tasks;
 
-pub use about::AboutPanel;
+pub use about::notices;
 pub use dock::Dock;
 use tracedrop_analysis::Scope;
 use tracedrop_render::axis::Range;

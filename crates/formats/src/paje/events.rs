@@ -31,11 +31,9 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         span: Interval::NOTHING,
         counts: Vec::new(),
     };
-    while let Some((_, slice)) = lines.next_completed_slice()? {
-        let is_last_line_bad = reader.read_slice(slice, &mut layouts);
-        if is_last_line_bad {
-            reader.notice(if lines.has_added_newline() { NoticeKind::CutShort } else { NoticeKind::BadRecord });
-        }
+    while lines.next_completed_slice()?.is_some() {
+        let fault = if lines.has_added_newline() { NoticeKind::CutShort } else { NoticeKind::BadRecord };
+        reader.read_slice(lines.slice().1, &mut layouts, fault);
         reader.release(false);
         reader.sink.advance(lines.input.take_progress()).await;
     }
@@ -59,28 +57,19 @@ struct Reader<'a, S> {
 }
 
 impl<S: Sink> Reader<'_, S> {
-    /// Returns whether the last line is bad, which only the caller can tell from a cut.
+    /// `fault` is the notice for a bad line.
     #[inline(never)]
-    fn read_slice(&mut self, text: &[u8], layouts: &mut Layouts) -> bool {
+    fn read_slice(&mut self, text: &[u8], layouts: &mut Layouts, fault: NoticeKind) {
         let mut words = Words::new(text);
         while words.next_line() {
             self.line_number += 1;
-            let is_good = match layouts.parse(&words) {
-                Parsed::Line(line) => self.read_line(line).map(|()| self.counts[line.layout.number] += 1).is_some(),
-                Parsed::Declaration => {
-                    self.counts.resize(layouts.all.len(), 0);
-                    true
-                }
-                Parsed::Nothing => true,
-                Parsed::Malformed => false,
-            };
-            match (is_good, words.is_at_end()) {
-                (true, _) => {}
-                (false, true) => return true,
-                (false, false) => self.notice(NoticeKind::BadRecord),
+            match layouts.parse(&words) {
+                Parsed::Line(line) if self.read_line(line).is_some() => self.counts[line.layout.number] += 1,
+                Parsed::Line(_) | Parsed::Malformed => self.notice(fault),
+                Parsed::Declaration => self.counts.resize(layouts.all.len(), 0),
+                Parsed::Nothing => {}
             }
         }
-        false
     }
 
     #[inline(always)]

@@ -27,43 +27,51 @@ pub fn key(container: usize, link_type: usize, key: &[u8]) -> u64 {
     hasher.finish()
 }
 
+type Timed = (Time, LinkEnd);
+
 #[derive(Default)]
 pub struct Links {
     pub ends: Sorter<LinkEnd>,
-    /// Under each key either starts or ends wait, never both.
-    waiting: FxHashMap<u64, VecDeque<(Time, LinkEnd)>>,
+    /// Under each key either starts or ends wait, never both. The first stands apart, as it is usually alone.
+    waiting: FxHashMap<u64, (Timed, VecDeque<Timed>)>,
     channels: u32,
 }
 
 impl Links {
     /// Pairs the ends that are due.
     pub fn release(&mut self, is_at_end: bool, sink: &mut impl Sink) {
-        let mut emit = |ends: [Option<(Time, LinkEnd)>; 2]| {
+        let mut emit = |ends: [Option<Timed>; 2]| {
             self.channels = self.channels.wrapping_add(1);
             emit(ends, self.channels, sink);
         };
-        let in_order =
-            |end: (Time, LinkEnd), other| if end.1.is_start { [Some(end), other] } else { [other, Some(end)] };
+        let in_order = |end: Timed, other| if end.1.is_start { [Some(end), other] } else { [other, Some(end)] };
         for (time, end) in self.ends.release(is_at_end) {
             match self.waiting.entry(end.key) {
-                Entry::Occupied(mut queue) if queue.get()[0].1.is_start != end.is_start => {
-                    emit(in_order((time, end), queue.get_mut().pop_front()));
-                    if queue.get().is_empty() {
-                        queue.remove();
+                Entry::Vacant(place) => drop(place.insert(((time, end), VecDeque::new()))),
+                Entry::Occupied(mut queue) => {
+                    let (first, others) = queue.get_mut();
+                    if first.1.is_start == end.is_start {
+                        others.push_back((time, end));
+                        continue;
+                    }
+                    emit(in_order((time, end), Some(*first)));
+                    match others.pop_front() {
+                        Some(next) => *first = next,
+                        None => drop(queue.remove()),
                     }
                 }
-                queue => queue.or_default().push_back((time, end)),
             }
         }
         if is_at_end {
-            let mut alone: Vec<_> = self.waiting.drain().flat_map(|(_, queue)| queue).collect();
+            let mut alone: Vec<_> =
+                self.waiting.drain().flat_map(|(_, (first, others))| [first].into_iter().chain(others)).collect();
             alone.sort_by_key(|(time, end)| (*time, end.key));
             alone.into_iter().for_each(|end| emit(in_order(end, None)));
         }
     }
 }
 
-fn emit(ends: [Option<(Time, LinkEnd)>; 2], communicator: u32, sink: &mut impl Sink) {
+fn emit(ends: [Option<Timed>; 2], communicator: u32, sink: &mut impl Sink) {
     let [sender, receiver] = ends.map(|end| Some(end?.1.lane));
     let (bytes, tag) = ends.iter().flatten().next().map_or((0, 0), |(_, first)| (first.bytes, first.tag));
     for (time, end) in ends.into_iter().flatten() {

@@ -58,10 +58,6 @@ impl<'a> Words<'a> {
         Words { text, offset: 0, spans: vec![(0, 0); WINDOW / 2], count: 0 }
     }
 
-    pub fn is_at_end(&self) -> bool {
-        self.offset == self.text.len()
-    }
-
     /// Returns whether there was one.
     #[inline(always)]
     pub fn next_line(&mut self) -> bool {
@@ -82,7 +78,7 @@ impl<'a> Words<'a> {
 
     fn next_line_by_bytes(&mut self) -> bool {
         let (text, mut at) = (self.text, self.offset);
-        if self.is_at_end() {
+        if at == text.len() {
             return false;
         }
         self.count = 0;

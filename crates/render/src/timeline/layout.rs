@@ -47,13 +47,16 @@ struct Item {
 struct Items<'a> {
     selection: &'a Selection<'a>,
     arrangement: &'a Arrangement,
+    /// Then lanes without calls leave it to the others.
+    has_spare_room: bool,
     list: Vec<Item>,
 }
 
 impl Items<'_> {
     fn add_lane(&mut self, lane: LaneId, indent: usize) {
         let is_expanded = self.arrangement.expanded.contains(&lane);
-        let height = (is_expanded || self.arrangement.pinned.contains(&lane)).then_some(ROW_HEIGHT);
+        let is_bare = self.has_spare_room && self.selection.tracks_of(lane).next().is_none();
+        let height = (is_expanded || is_bare || self.arrangement.pinned.contains(&lane)).then_some(ROW_HEIGHT);
         self.list.push(Item { kind: RowKind::Lane(lane), indent, height, members: vec![lane] });
         if !is_expanded {
             return;
@@ -108,7 +111,8 @@ fn sorted_lanes(selection: &Selection, arrangement: &Arrangement) -> Vec<LaneId>
 pub(super) fn layout(selection: &Selection, arrangement: &Arrangement, height: f32) -> Layout {
     let (pinned, others): (Vec<_>, Vec<_>) =
         sorted_lanes(selection, arrangement).into_iter().partition(|lane| arrangement.pinned.contains(lane));
-    let mut items = Items { selection, arrangement, list: Vec::new() };
+    let has_spare_room = ROW_HEIGHT * (selection.lanes.len() as f32) < height && selection.tracks().next().is_some();
+    let mut items = Items { selection, arrangement, has_spare_room, list: Vec::new() };
     pinned.iter().for_each(|&lane| items.add_lane(lane, 0));
     // Pinned rows that would leave no room for the rest scroll with it.
     let pinned_height: f32 = items.list.iter().filter_map(|item| item.height).sum();

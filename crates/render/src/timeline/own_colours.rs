@@ -9,7 +9,7 @@ use super::Frame;
 use super::strip::{DIMMED, MOST_SAMPLES_PER_COLUMN, Paints, Strip};
 use crate::{Colour, Theme};
 
-const MOST_IN_LEGEND: usize = 10;
+const MOST_IN_LEGEND: usize = 8;
 
 /// Both lists are by region number, where 0 is no region.
 pub(super) struct OwnColours {
