@@ -13,7 +13,7 @@ mod replay;
 mod rewrite;
 mod tasks;
 
-pub use about::AboutPanel;
+pub use about::notices;
 pub use dock::Dock;
 use tracedrop_analysis::Scope;
 use tracedrop_render::axis::Range;
