@@ -8,6 +8,7 @@ pub mod counters;
 pub mod details;
 pub mod durations;
 pub mod find;
+pub mod finding;
 pub mod main_phase;
 pub mod marks;
 pub mod messages;
