@@ -70,7 +70,15 @@ fn assert_holds(actual: &Value, expected: &Value, place: &str) {
 
 #[test]
 fn summaries_agree_with_the_reference_libraries() {
-    for name in ["otf-every-record", "otf2-every-record", "paje-syntax", "fxt-cholesky", "starpu-counts"] {
+    for name in [
+        "otf-every-record",
+        "otf2-every-record",
+        "paje-syntax",
+        "fxt-cholesky",
+        "starpu-counts",
+        "paraver-ring",
+        "dimemas-tasks",
+    ] {
         let expected: Value =
             serde_json::from_slice(&fs::read(fixtures().join(name).join("expected.json")).unwrap()).unwrap();
         let summary = json(fixtures(), &format!("summary {name}"));
@@ -178,6 +186,78 @@ fn several_traces_in_a_folder_ask_for_a_choice() {
     assert_eq!(locations, [1, 1, 2]);
 }
 
+/// A folder with `run.trf`: two processes of tasks in four phases.
+fn tasks_folder() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::copy(fixtures().join("dimemas-tasks/stencil.trf"), folder.path().join("run.trf")).unwrap();
+    folder
+}
+
+#[test]
+fn replays_end_when_those_of_dimemas_do() {
+    let folder = tasks_folder();
+    printed(&folder, "translate run.trf -o threads.trf");
+    for (arguments, duration_s) in [
+        ("run.trf", 0.028197),
+        ("run.trf --latency 50us --bandwidth 100", 0.029017805),
+        ("run.trf --latency 1ms --bandwidth 10MiB/s", 0.047197052),
+        ("threads.trf --latency 0 --bandwidth 0", 0.007684),
+        ("threads.trf --latency 1ms --bandwidth 10", 0.024274052),
+    ] {
+        let replayed = json(&folder, &format!("replay {arguments}"))["duration_s"].as_f64().unwrap();
+        assert!((replayed - duration_s).abs() < 1e-9, "{arguments}: {replayed}");
+    }
+}
+
+#[test]
+fn cuts_and_translations_have_the_expected_records() {
+    let records = |text: &str| -> Vec<(String, Vec<f64>)> {
+        let lines = text
+            .lines()
+            .filter(|line| !line.contains("definition"))
+            .filter_map(|line| line.strip_suffix(" };;")?.split_once(" { "));
+        lines
+            .map(|(name, fields)| (name.into(), fields.split(", ").map(|field| field.parse().unwrap()).collect()))
+            .collect()
+    };
+    let folder = tasks_folder();
+    for operation in ["cut", "translate"] {
+        printed(&folder, &format!("{operation} run.trf --phases 2:4 --force -o out.trf"));
+        let expected =
+            records(&fs::read_to_string(fixtures().join(format!("dimemas-outputs/{operation}-2-4.txt"))).unwrap());
+        assert!(expected.len() > 200);
+        assert_eq!(records(&fs::read_to_string(folder.path().join("out.trf")).unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_refused_cut_leaves_nothing_and_the_input_is_never_replaced() {
+    let (folder, original) = (tasks_folder(), fs::read(fixtures().join("dimemas-tasks/stencil.trf")).unwrap());
+    for (arguments, expected_status, reason) in [
+        ("cut run.trf --phases 2:9 -o out.trf", 1, "no phase 9; it has the phases 1, 2, 3, 4."),
+        ("translate run.trf --phases 3:3 -o out.trf", 2, "later phase"),
+        ("cut run.trf --phases -1: -o out.trf", 2, "numbers from 0"),
+        ("cut run.trf --force -o ./run.trf", 2, "is the input"),
+        ("translate . --force -o run.trf", 2, "is the input"),
+    ] {
+        let Output { status, err, .. } = tracedrop(&folder, arguments);
+        assert!(status == expected_status && err.contains(reason), "{arguments}: {status} {err}");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(fs::read(folder.path().join("run.trf")).unwrap(), original);
+    }
+}
+
+#[test]
+fn a_deadlock_is_no_run_time() {
+    let folder = TempDir::new().unwrap();
+    let lines = "#DIMEMAS:\"a\":0:2(1,1),0|2:0:0:1:64:7:1:0|3:0:0:1:64:7:1:0|2:1:0:0:64:7:1:0|3:1:0:0:64:7:1:0";
+    fs::write(folder.path().join("a.dim"), lines.replace('|', "\n")).unwrap();
+    printed(&folder, "replay a.dim --eager-limit 65");
+    let Output { status, out, err } = tracedrop(&folder, "replay a.dim --eager-limit 64B");
+    assert!(status == 1 && out.is_empty(), "{out}");
+    assert!(err.contains("rank 1 waits to send to rank 0 with tag 7 at a.dim, line 4"), "{err}");
+}
+
 #[test]
 fn every_view_is_plotted_in_both_formats() {
     let folder = TempDir::new().unwrap();
@@ -240,6 +320,7 @@ fn wrong_usage_ends_with_status_2() {
         ("summary . --from 3parsecs", "1.5ms"),
         ("summary . --from 2ms --to 1ms", "--to must be later"),
         ("summary . --from 1min", "past the end"),
+        ("summary . --cores 2", "Only a Dimemas trace"),
     ] {
         let Output { status, out, err } = tracedrop(&folder, arguments);
         assert!(status == 2 && out.is_empty() && err.contains(hint), "{arguments}: {status} {err}");

@@ -68,7 +68,6 @@ impl Trace {
         pollster::block_on(sink.finish_job());
         let mut trace =
             Trace::empty(self.path.clone(), self.format, self.plan.clone(), definitions, self.storage.clone());
-        trace.store.findings.notices.merge(script.notices());
         batches.into_iter().for_each(|batch| trace.append(0, batch));
 
         let (threads, burst_s) =

@@ -163,11 +163,9 @@ impl Script {
             sink.extend_span(Interval::new(Time(0), times[times.len() - 1]));
         }
         LAYOUTS.iter().zip(self.counts).for_each(|(layout, count)| sink.count_records(layout.name, count));
+        for notice in self.notices.iter() {
+            (0..notice.count).for_each(|_| sink.notice(notice.kind, || notice.first_place.clone()));
+        }
         self.deadlock(schedule).into_iter().for_each(|waits| sink.notice(NoticeKind::Deadlock, || Place(waits)));
-    }
-
-    /// What was skipped while it was read.
-    pub fn notices(&self) -> &tracedrop_model::Notices {
-        &self.notices
     }
 }

@@ -7,11 +7,13 @@ use flate2::read::GzDecoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
+use tracedrop_formats::{Phases, Rewrite};
 use zip::CompressionMethod::Deflated;
 
 use crate::files::{Files, gzip, open_ended_zlib};
 use crate::opened::{Opened, open, try_open};
 use crate::otf2::busy_archive;
+use crate::{dimemas, paraver};
 
 static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     let (otf, otf2) = (Files::fixture("otf-every-record"), busy_archive().files());
@@ -19,7 +21,7 @@ static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     [otf, otf2, Files::fixture("otf2-every-record"), Files::fixture("paje-syntax")]
         .into_iter()
         .chain(packed)
-        .chain([fxt_run()])
+        .chain([fxt_run(), Files::fixture("dimemas-tasks"), dimemas::halo(), paraver::two_ranks()])
         .collect()
 });
 
@@ -41,6 +43,9 @@ fn assert_consistent_or_refused(files: &Files) {
         Err(error) => return assert!(error.to_string().ends_with('.'), "{error}"),
     };
     assert!(opened.dump().len() as u64 >= opened.summary.records.values().sum());
+    if let Ok(file) = opened.rewritten(Rewrite { phases: Phases::default(), translates: true }) {
+        assert!(file.trim_ascii_start().starts_with(b"SDDFA"));
+    }
     for (name, region) in opened.summary.regions.iter().filter(|_| opened.summary.duration_s.is_some()) {
         assert!(region.calls > 0 && Some(region.exclusive_s) <= region.inclusive_s, "{name}: {region:?}");
     }

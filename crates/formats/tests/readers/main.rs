@@ -2,6 +2,7 @@
 
 mod archives;
 mod damage;
+mod dimemas;
 mod files;
 mod fxt;
 mod fxt_writer;
@@ -10,4 +11,5 @@ mod otf;
 mod otf2;
 mod otf2_writer;
 mod paje;
+mod paraver;
 mod recognition;

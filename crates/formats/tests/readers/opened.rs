@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use pollster::block_on;
 use tracedrop_analysis::summary::{Summary, summary};
 use tracedrop_analysis::{Scope, Selection};
-use tracedrop_formats::{Bookmark, Found, Header, Plan, Record, RecordVisitor, Result, discover};
+use tracedrop_formats::{Bookmark, Found, Header, Plan, Record, RecordVisitor, Result, Rewrite, Rewriter, discover};
 use tracedrop_ingest::{Ingest, match_messages};
 use tracedrop_model::{Interval, LaneId, NoticeKind, Pace, Sample, natural_order};
+use tracedrop_replay::{Machine, replay};
 use tracedrop_source::Memory;
 use tracedrop_store::{CallBlock, Row, Rows, SeriesKind, Store};
 
@@ -34,12 +35,19 @@ pub fn try_open(files: &Files) -> Result<Opened> {
     let (memory, pace) = (Memory::default(), Pace::default());
     let found = find(files, &memory)?.remove(0);
     let plan = found.plan(&memory)?;
-    let mut store = Store::new(plan.definitions.clone());
+    let script = plan.read_script(&memory, &mut |_| {})?;
+    let replayed = script.as_ref().map(|script| (script, replay(&script.program, &Machine::default())));
+    let definitions =
+        replayed.as_ref().map_or_else(|| plan.definitions.clone(), |(script, schedule)| script.definitions(schedule));
+    let mut store = Store::new(definitions.clone());
     store.findings.notices.merge(&plan.notices);
     for (loader, job) in plan.jobs.iter().enumerate() {
         let mut batches = Vec::new();
-        let mut sink = Ingest::new(plan.definitions.clone(), &mut batches);
-        block_on(plan.context.read_events(job, &memory, &mut sink))?;
+        let mut sink = Ingest::new(definitions.clone(), &mut batches);
+        match &replayed {
+            Some((script, schedule)) => script.tell(schedule, &mut sink),
+            None => block_on(plan.context.read_events(job, &memory, &mut sink))?,
+        }
         block_on(sink.finish_job());
         batches.into_iter().for_each(|batch| store.append(loader, batch));
     }
@@ -60,6 +68,15 @@ pub fn refusal(files: &Files) -> String {
 impl Opened {
     pub fn lane(&self, name: &str) -> LaneId {
         self.store.definitions.lanes.iter().find(|(_, lane)| lane.name == name).expect("a lane has that name").0
+    }
+
+    /// The new file, or why there is none.
+    pub fn rewritten(&self, rewrite: Rewrite) -> Result<Vec<u8>> {
+        let (mut rewriter, mut file) = (Rewriter::new(&self.plan, &self.memory, rewrite)?, Vec::new());
+        while let Some((piece, _)) = rewriter.next_piece()? {
+            file.extend(piece);
+        }
+        Ok(file)
     }
 
     pub fn lane_names(&self) -> Vec<&str> {
