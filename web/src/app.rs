@@ -119,6 +119,9 @@ impl App {
                 if opening.session.is_none() && info.replay.is_some() {
                     Rc::make_mut(&mut opening.view).panel.tab = Tab::Replay;
                 }
+                if stage == Stage::Read && info.catalog.is_only_io {
+                    Rc::make_mut(&mut opening.view).panel.tab = Tab::Io;
+                }
                 document().set_title(&format!("{} – tracedrop", info.path));
                 let revision = opening.session.as_ref().map_or(0, |session| session.revision + 1);
                 opening.session = Some(Session { client, info: info.into(), stage, revision });

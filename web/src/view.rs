@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use tracedrop_analysis::call_tree::Direction;
 use tracedrop_analysis::catalog::Catalog;
 use tracedrop_analysis::find::FoundCall;
+use tracedrop_analysis::io::IoFilter;
 use tracedrop_analysis::marks::Message;
 use tracedrop_analysis::messages::Measure;
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_analysis::{LaneFilter, Scope};
-use tracedrop_model::{CounterId, LaneId};
+use tracedrop_model::{CounterId, IoKind, LaneId};
 use tracedrop_render::Highlight;
 use tracedrop_render::axis::Range;
 use tracedrop_render::picture::Target;
@@ -47,6 +48,17 @@ pub struct Panel {
     pub direction: Direction,
     pub measure: Measure,
     pub record_kind: Option<String>,
+    pub io: IoChoices,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct IoChoices {
+    pub filter: IoFilter,
+    /// Without one, a size that suits the range or the files.
+    pub window_s: Option<f64>,
+    pub region_bytes: Option<u64>,
+    /// Of the operations that are listed.
+    pub kind: Option<IoKind>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +69,7 @@ pub enum Tab {
     Calls,
     Messages,
     Tasks,
+    Io,
     Replay,
     Records,
     About,
@@ -110,6 +123,9 @@ pub enum Action {
     Direct(Direction),
     Measure(Measure),
     RecordKind(Option<String>),
+    Io(IoChoices),
+    /// Shows a stretch of time with some room around it, and a lane.
+    Visit((f64, f64), Option<LaneId>),
     Set(Setting, Option<f64>),
     ResetMachine,
 }
@@ -119,7 +135,7 @@ impl Action {
     pub fn is_gradual(&self) -> bool {
         use Action::*;
         matches!(self, Show(_) | Zoom { .. } | Pan(_) | Mark(_) | Scroll { .. } | SizeLanes { .. } | FilterLanes(_))
-            || matches!(self, Highlight(_) | Set(..))
+            || matches!(self, Highlight(_) | Set(..) | Io(_) | Visit(..))
     }
 
     /// What a click on a picture means, unless it takes a query to tell.
@@ -227,6 +243,11 @@ impl View {
             Action::Direct(direction) => self.panel.direction = direction,
             Action::Measure(measure) => self.panel.measure = measure,
             Action::RecordKind(kind) => self.panel.record_kind = kind,
+            Action::Io(choices) => self.panel.io = choices,
+            Action::Visit((from_s, to_s), lane) => {
+                (arrangement.reveal, self.marked) = (lane, None);
+                self.show(from_s.midpoint(to_s), 0.5, 1.2 * (to_s - from_s), catalog);
+            }
             Action::Set(setting, value) => self.move_to(self.machine.with(setting, value)),
             Action::ResetMachine => self.move_to(Machine::default()),
         }
@@ -245,7 +266,8 @@ impl View {
         // Below this a pixel would be less than the rounding of a time in seconds.
         let length_s = length_s.max(whole_s * 1e-12).max(2.0 / catalog.ticks_per_second as f64);
         let from_s = (time_s - fraction * length_s).min(whole_s - length_s).max(0.0);
-        self.range = (length_s < whole_s).then_some(Range { from_s, to_s: from_s + length_s });
+        self.range =
+            (length_s < whole_s && !catalog.has_only_totals).then_some(Range { from_s, to_s: from_s + length_s });
     }
 }
 

@@ -21,6 +21,9 @@ pub struct Catalog {
     /// The counters that have samples.
     pub counters: Vec<(CounterId, Counter)>,
     pub has_messages: bool,
+    pub has_io: bool,
+    /// Whether it comes from a tracer that watches nothing but I/O.
+    pub is_only_io: bool,
     pub has_only_totals: bool,
     pub has_only_counts: bool,
     pub has_tasks: bool,
@@ -47,6 +50,8 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         layers: layers.map(|(_, layer)| (layer.name.clone(), layer.is_default)).collect(),
         counters: counters.map(|(id, counter)| (id, counter.clone())).collect(),
         has_messages: store.has(SeriesKind::Sends),
+        has_io: crate::io::is_recorded(store),
+        is_only_io: store.recorded_io.is_some(),
         has_only_totals: store.has_only_totals(),
         has_only_counts: definitions.has_only_counts,
         has_own_colours: definitions.regions.iter().any(|(_, region)| region.colouring != Colouring::ByCategory),

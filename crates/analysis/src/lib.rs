@@ -9,6 +9,7 @@ pub mod details;
 pub mod durations;
 pub mod find;
 pub mod finding;
+pub mod io;
 pub mod main_phase;
 pub mod marks;
 pub mod messages;
@@ -25,7 +26,7 @@ pub use selection::{LaneFilter, Scope, Selection, parse_positions};
 pub enum Unavailable {
     #[error("This trace holds only totals over the whole run, so it cannot say what happened in a part of it.")]
     WindowOfTotals,
-    #[error("This trace holds only totals by region, not single calls.")]
+    #[error("This trace holds only totals, not single calls.")]
     OnlyTotals,
     #[error("This trace records no {0}.")]
     NotRecorded(&'static str),
@@ -35,6 +36,8 @@ pub enum Unavailable {
     UnknownName { kind: &'static str, name: String, known: String },
     #[error("No lane matches {pattern:?}. This trace has {lanes} lanes, numbered from 0.")]
     NoLane { pattern: String, lanes: usize },
+    #[error("That size is too small for a {0}. Choose a larger one.")]
+    TooSmall(&'static str),
     #[error("{0}")]
     Unreadable(String),
 }

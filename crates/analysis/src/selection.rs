@@ -106,6 +106,11 @@ impl<'a> Selection<'a> {
         Selection { window: Interval::ALL, ..self.clone() }
     }
 
+    /// Whether neither time nor lanes are narrowed.
+    pub fn is_whole_run(&self) -> bool {
+        self.window == Interval::ALL && self.lanes.len() == self.store.lanes().len()
+    }
+
     /// The part of the run that the window covers.
     pub fn span(&self) -> Interval {
         self.window.clip(self.clock.span)

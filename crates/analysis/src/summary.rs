@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use tracedrop_model::{Category, IoKind, IoOperation, MessageEnd, NoticeKind, Pace};
+use serde_json::Value;
+use tracedrop_model::{Category, IoOperation, IoTally, MessageEnd, NoticeKind, Pace};
 use tracedrop_store::{Pairs, Rows, SeriesKind};
 
-use crate::Selection;
 use crate::catalog::notices;
 use crate::names::Regions;
 use crate::profile::{Grouping, Profile, profile};
 use crate::tasks::TaskTotals;
+use crate::{Selection, io};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -33,7 +34,7 @@ pub struct Summary {
     /// For the caller to fill in, who keeps the task graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<TaskTotals>,
-    pub detail: BTreeMap<String, String>,
+    pub detail: BTreeMap<String, Value>,
     pub notices: Vec<NoticeSummary>,
     #[serde(skip)]
     pub profile: Profile,
@@ -83,6 +84,7 @@ pub async fn summary(format: &'static str, selection: &Selection<'_>, pairs: &Pa
     let notices =
         notices.iter().map(|notice| NoticeSummary { kind: notice.kind, count: notice.count, text: notice.to_string() });
     let creator = store.definitions.about.iter().filter(|(label, _)| label == "Creator");
+    let detail = store.findings.detail.iter().filter_map(|(key, json)| Some((key.clone(), json.parse().ok()?)));
     Summary {
         format,
         locations: profile.lanes.len(),
@@ -94,7 +96,7 @@ pub async fn summary(format: &'static str, selection: &Selection<'_>, pairs: &Pa
         messages: message_totals(selection, pairs, pace).await,
         io: io_totals(selection, pace).await,
         tasks: None,
-        detail: creator.map(|(_, text)| ("creator".to_owned(), text.clone())).collect(),
+        detail: creator.map(|(_, text)| ("creator".to_owned(), Value::from(text.as_str()))).chain(detail).collect(),
         notices: notices.collect(),
         profile,
     }
@@ -120,20 +122,20 @@ async fn message_totals(selection: &Selection<'_>, pairs: &Pairs, pace: &Pace) -
 }
 
 async fn io_totals(selection: &Selection<'_>, pace: &Pace) -> Option<IoTotals> {
-    let mut totals = selection.store.has(SeriesKind::Io).then(IoTotals::default)?;
-    let (blocks, mut rows) = (selection.blocks(SeriesKind::Io), Rows::default());
-    for (done, (_, block)) in blocks.iter().enumerate() {
-        let operations = rows.read::<IoOperation>(&selection.store.pages, block.page);
-        for operation in operations.filter(|operation| selection.window.contains(operation.span.start)) {
-            let (count, bytes) = match operation.kind {
-                IoKind::Read => (&mut totals.reads, &mut totals.bytes_read),
-                IoKind::Write => (&mut totals.writes, &mut totals.bytes_written),
-                _ => continue,
-            };
-            *count += 1;
-            *bytes = bytes.saturating_add(operation.bytes);
+    let (store, recorded) = (selection.store, selection.store.recorded_io.as_ref());
+    let mut tally = io::is_recorded(store).then(IoTally::default)?;
+    let counts = |file| recorded.is_none_or(|own| store.definitions.files[file].interface == own.main_interface);
+    if let Some(recorded) = recorded.filter(|_| selection.is_whole_run()) {
+        recorded.uses.iter().filter(|own| counts(own.file)).for_each(|own| tally.add(&own.tally));
+    } else {
+        let (blocks, mut rows) = (selection.blocks(SeriesKind::Io), Rows::default());
+        for (done, (_, block)) in blocks.iter().enumerate() {
+            rows.read::<IoOperation>(&store.pages, block.page)
+                .filter(|operation| selection.window.contains(operation.span.start) && counts(operation.file))
+                .for_each(|operation| tally.count(&operation));
+            pace.step(done, blocks.len()).await;
         }
-        pace.step(done, blocks.len()).await;
     }
-    Some(totals)
+    let IoTally { reads, writes, .. } = tally;
+    Some(IoTotals { reads: reads.count, writes: writes.count, bytes_read: reads.bytes, bytes_written: writes.bytes })
 }

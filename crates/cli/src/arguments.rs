@@ -5,8 +5,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracedrop_analysis::{LaneFilter, Scope};
 use tracedrop_formats::Phases;
 use tracedrop_render::replay::{parse_setting, setting_name};
-use tracedrop_render::units::parse_seconds;
+use tracedrop_render::units::{parse_region, parse_seconds};
 use tracedrop_replay::{Machine, Setting};
+
+use crate::io::{IoArguments, IoOptions};
 
 const MACHINE: &str = "The machine that a Dimemas trace is replayed on";
 
@@ -89,6 +91,8 @@ pub enum Command {
         #[arg(long, value_enum)]
         by: Option<TasksBy>,
     },
+    /// I/O by interface, file, time window and file region, and what slows it
+    Io(IoArguments),
     /// The trace's creator, clock and sizes
     About(Report),
     /// The run time of a Dimemas trace on a stated machine
@@ -209,6 +213,11 @@ pub struct Plot {
     /// What the message views show
     #[arg(long, value_enum, default_value = "bytes")]
     pub measure: MessageMeasure,
+    #[command(flatten)]
+    pub io: IoOptions,
+    /// The size of a file region in `io-regions`
+    #[arg(long, value_name = "SIZE", value_parser = parse_region, help_heading = "I/O")]
+    pub region_size: Option<u64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -227,6 +236,12 @@ pub enum View {
     Bounds,
     Kernels,
     Ready,
+    IoBandwidth,
+    IoRegions,
+    IoOffsets,
+    IoSizes,
+    IoLanes,
+    IoBins,
     Counts,
     Sweep,
 }

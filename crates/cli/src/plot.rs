@@ -76,6 +76,9 @@ fn picture(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture> 
         View::Bounds => charts::task_bounds(&opened.ask(TasksOf(scope()))?, style),
         View::Kernels => charts::task_kernels(&opened.ask(TasksOf(scope()))?, style),
         View::Ready => charts::task_steps(&opened.ask(TasksOf(scope()))?, style),
+        View::IoBandwidth | View::IoRegions | View::IoOffsets | View::IoSizes | View::IoLanes | View::IoBins => {
+            crate::io::picture(opened, arguments.view, &arguments.io, arguments.region_size, style)?
+        }
         View::Sweep => {
             let (machine, setting) = (opened.replay_outcome()?.machine, arguments.sweep);
             sweep_chart(&opened.ask(SweepOf(machine, setting))?, false, machine.get(setting), style)

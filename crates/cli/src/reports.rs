@@ -33,6 +33,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Counts(report) => print_counts(&Opened::loaded(&report.input)?, &report),
         Command::Dump { report, kind } => dump(&report, kind),
         Command::Tasks { report, by } => tasks(&report, by),
+        Command::Io(arguments) => crate::io::io(&arguments),
         Command::Replay { report, sweep } => replay(&report, sweep),
         Command::Cut(arguments) => rewrite(&arguments, false),
         Command::Translate(arguments) => rewrite(&arguments, true),

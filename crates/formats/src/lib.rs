@@ -4,6 +4,7 @@
 //! [`discover`] finds the traces among some files, [`Found::plan`] reads one's definitions, and the [`Job`]s of that
 //! [`Plan`] can then be read independently, on any worker.
 
+mod darshan;
 mod digits;
 mod dimemas;
 mod discover;
@@ -11,6 +12,8 @@ mod error;
 mod fxt;
 mod lane_names;
 mod levels;
+mod nesting;
+mod numbers;
 mod otf;
 mod otf2;
 mod paje;
@@ -19,6 +22,7 @@ mod pcf;
 mod plan;
 mod record;
 mod region_cache;
+mod sddf;
 mod sorter;
 mod starpu;
 mod state_stack;
@@ -48,5 +52,14 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 7] =
-    [otf2::FORMAT, otf::FORMAT, paje::FORMAT, fxt::FORMAT, starpu::counts::FORMAT, paraver::FORMAT, dimemas::FORMAT];
+pub static FORMATS: [Format; 9] = [
+    otf2::FORMAT,
+    otf::FORMAT,
+    paje::FORMAT,
+    fxt::FORMAT,
+    starpu::counts::FORMAT,
+    paraver::FORMAT,
+    dimemas::FORMAT,
+    sddf::FORMAT,
+    darshan::FORMAT,
+];

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
 
-use crate::{Bookmark, RecordVisitor, Result, Script, dimemas, fxt, otf, otf2, paje, paraver, starpu};
+use crate::{Bookmark, RecordVisitor, Result, Script, darshan, dimemas, fxt, otf, otf2, paje, paraver, sddf, starpu};
 
 /// A trace whose definitions are read, and whose events are still to be.
 pub struct Plan {
@@ -41,6 +41,8 @@ pub enum Context {
     StarPuCounts,
     Paraver(Box<paraver::Context>),
     Dimemas(Box<dimemas::Context>),
+    Sddf,
+    Darshan(Box<darshan::Context>),
 }
 
 impl Context {
@@ -52,6 +54,8 @@ impl Context {
             Context::Fxt(context) => fxt::read_events(context, job, storage, sink).await,
             Context::StarPuCounts => starpu::counts::read_events(job, storage, sink).await,
             Context::Paraver(context) => paraver::read_events(context, job, storage, sink).await,
+            Context::Sddf => sddf::read_events(job, storage, sink).await,
+            Context::Darshan(context) => darshan::read_events(context, job, storage, sink).await,
             Context::Dimemas(_) => unreachable!("its events come from a replay of its script"),
         }
     }
@@ -84,6 +88,8 @@ impl Plan {
             Context::StarPuCounts => starpu::counts::read_records(reading),
             Context::Paraver(context) => paraver::read_records(context, reading).await,
             Context::Dimemas(context) => dimemas::read_records(context, reading).await,
+            Context::Sddf => sddf::read_records(reading).await,
+            Context::Darshan(context) => darshan::read_records(context, reading).await,
         }
     }
 }

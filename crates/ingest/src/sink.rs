@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use tracedrop_model::{
-    Attribute, AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedTotals, Sink,
-    Step, TextId, Time, TrackId,
+    Attribute, AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedIo,
+    RecordedTotals, Sink, Step, TextId, Time, TrackId,
 };
 use tracedrop_store::{BLOCK_ROWS, Batch, RowBuffer, SeriesKind, Tally};
 
@@ -165,6 +165,14 @@ impl<O: Outlet> Sink for Ingest<O> {
 
     fn totals(&mut self, lane: LaneId, totals: RecordedTotals) {
         self.batch.totals.push((lane, totals));
+    }
+
+    fn io_totals(&mut self, totals: RecordedIo) {
+        self.batch.io_totals = Some(totals);
+    }
+
+    fn detail(&mut self, key: &str, json: String) {
+        self.batch.findings.detail.insert(key.to_owned(), json);
     }
 
     fn extend_span(&mut self, span: Interval) {

@@ -100,7 +100,7 @@ pub struct Sample {
     pub value: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IoKind {
     Other,
     Open,
@@ -112,6 +112,9 @@ pub enum IoKind {
 }
 
 impl IoKind {
+    pub const ALL: [IoKind; 7] =
+        [IoKind::Open, IoKind::Close, IoKind::Read, IoKind::Write, IoKind::Seek, IoKind::Flush, IoKind::Other];
+
     pub fn label(self) -> &'static str {
         ["other", "open", "close", "read", "write", "seek", "flush"][self as usize]
     }

@@ -3,6 +3,7 @@
 mod category;
 mod definitions;
 mod events;
+mod file_use;
 mod ids;
 mod lane_order;
 mod notice;
@@ -19,6 +20,7 @@ pub use events::{
     Attribute, AttributeValue, Channel, Collective, CollectiveKind, Dependency, DependencyKind, Event, IoKind,
     IoOperation, Marker, MessageEnd, RecordedTotals, Sample, SendCompletion, Task, TaskId, Transfer, TransferKind,
 };
+pub use file_use::{BinnedBytes, FileUse, FileUser, IoTally, Load, RecordedIo, SIZE_CLASS_ENDS, SizeCounts, Transfers};
 pub use ids::{CounterId, FileId, Id, LaneId, LayerId, RegionId, TextId};
 pub use lane_order::{compare_names, natural_order};
 pub use notice::{Notice, NoticeKind, Notices, Place};

@@ -11,6 +11,8 @@ pub enum NoticeKind {
     MissingLocalDefinitions,
     CutShort,
     DamagedFile,
+    DroppedRecords,
+    UnreadableModule,
     Deadlock,
     BadRecord,
     MissingNames,
@@ -43,6 +45,8 @@ impl NoticeKind {
             MissingLocalDefinitions => "A lane's own definitions are missing, so its names and times may be wrong",
             CutShort => "A file is cut short, as after a killed run; the events after the cut are missing",
             DamagedFile => "A file is damaged; it was read up to the damage, and what follows is missing or unreliable",
+            DroppedRecords => "The tracer ran out of memory and dropped records, so the totals are too low",
+            UnreadableModule => "A part of the trace has a layout of an unknown version, so it was left out",
             Deadlock => "The replay came to a deadlock, so it is shown only up to there",
             MissingNames => "The file that holds the names is missing, so things go by their numbers",
             EndsBeforeStart => "A state ends before it begins, so it was left out",
@@ -60,7 +64,9 @@ impl NoticeKind {
             UnmatchedSend => "A sent message has no recorded receive, so it has no arrow and no duration",
             UnmatchedReceive => "A received message has no recorded send, so it has no arrow and no duration",
             ReceiveBeforeSend => "A message arrives before it is sent: the clocks of the processes disagree",
-            TotalsOnly => "The trace holds totals and no events, so there is a profile but no timeline",
+            TotalsOnly => {
+                "The trace holds totals and no events, so there are figures for the whole run but no timeline"
+            }
             CountsOnly => "Only the number of records of each kind is known, so there is no timeline and no profile",
             NoEvents => "The trace holds definitions but no events",
         }

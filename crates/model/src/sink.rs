@@ -1,6 +1,6 @@
 use crate::{
-    AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedTotals, RegionId, TextId,
-    Time,
+    AttributeValue, Definitions, Event, Interval, LaneId, LayerId, NoticeKind, Place, RecordedIo, RecordedTotals,
+    RegionId, TextId, Time,
 };
 
 /// One stack of calls, for the length of one job.
@@ -60,6 +60,11 @@ pub trait Sink {
     fn event(&mut self, lane: LaneId, event: Event);
 
     fn totals(&mut self, lane: LaneId, totals: RecordedTotals);
+
+    fn io_totals(&mut self, totals: RecordedIo);
+
+    /// Adds to what a summary says that is particular to the format.
+    fn detail(&mut self, key: &str, json: String);
 
     /// Extends the trace's duration. The reader decides which records do.
     fn extend_span(&mut self, span: Interval);

@@ -4,6 +4,7 @@ pub mod axis;
 pub mod charts;
 pub mod draw;
 mod highlight;
+pub mod io_tables;
 pub mod picture;
 pub mod replay;
 pub mod table;

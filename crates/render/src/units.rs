@@ -121,6 +121,18 @@ pub fn parse_bytes(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "a size is bytes, or has a unit, such as 32KiB".into())
 }
 
+/// The length of a time window.
+pub fn parse_window(text: &str) -> Result<f64, String> {
+    let size_s = parse_seconds(text).ok().filter(|&size_s| size_s > 0.0);
+    size_s.ok_or_else(|| "a window is longer than 0, in seconds or with a unit, such as 0.25 or 1.5ms".into())
+}
+
+/// The size of a file region.
+pub fn parse_region(text: &str) -> Result<u64, String> {
+    let size = parse_bytes(text).ok().filter(|&size| size >= 1.0).map(|size| size.round() as u64);
+    size.ok_or_else(|| "a region is 1 byte or more, in bytes or with a unit, such as 4096 or 4MiB".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

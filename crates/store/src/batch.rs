@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Additions, Interval, LaneId, LayerId, Notices, RecordedTotals, RegionId, Time};
+use tracedrop_model::{Additions, Interval, LaneId, LayerId, Notices, RecordedIo, RecordedTotals, RegionId, Time};
 
 use crate::columns::Writer;
 use crate::sampling::{THUMBNAIL_SAMPLES, sample_block, thumbnail_times};
@@ -16,11 +16,18 @@ pub struct Findings {
     /// Counts under the format's own names.
     pub records: BTreeMap<String, u64>,
     pub notices: Notices,
+    /// What is particular to the format, each value as JSON.
+    pub detail: BTreeMap<String, String>,
 }
 
 impl Default for Findings {
     fn default() -> Findings {
-        Findings { span: Interval::NOTHING, records: BTreeMap::new(), notices: Notices::default() }
+        Findings {
+            span: Interval::NOTHING,
+            records: BTreeMap::new(),
+            notices: Notices::default(),
+            detail: BTreeMap::new(),
+        }
     }
 }
 
@@ -36,6 +43,7 @@ impl Findings {
         self.span.include(other.span);
         other.records.iter().for_each(|(name, &count)| self.count_records(name, count));
         self.notices.merge(&other.notices);
+        self.detail.extend(other.detail.clone());
     }
 }
 
@@ -73,6 +81,7 @@ pub struct Batch {
     pub additions: Additions,
     pub findings: Findings,
     pub totals: Vec<(LaneId, RecordedTotals)>,
+    pub io_totals: Option<RecordedIo>,
     pub(crate) calls: Vec<(TrackKey, SealedCalls)>,
     pub(crate) rows: Vec<(LaneId, SealedRows)>,
     #[serde(with = "serde_bytes")]

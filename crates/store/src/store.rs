@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{Clock, Definitions, Id, Interval, LaneId, RecordedTotals, Translation};
+use tracedrop_model::{Clock, Definitions, Id, Interval, LaneId, RecordedIo, RecordedTotals, Time, Translation};
 
 use crate::batch::{SealedCalls, SealedRows, TrackKey, seal_calls};
 use crate::outline::add_outline;
@@ -16,6 +16,13 @@ pub struct LaneData {
 }
 
 impl LaneData {
+    /// The time of its last event.
+    pub fn end(&self) -> Time {
+        let rows = self.series.values().filter_map(|blocks| blocks.last()).map(|block| block.span.end);
+        let ends = self.tracks.iter().filter_map(|own| Some(own.block_span(own.blocks_in(Interval::ALL).last()?).end));
+        rows.chain(ends).fold(Time::MIN, Time::max)
+    }
+
     pub fn blocks(&self, kind: SeriesKind) -> &[SeriesBlock] {
         self.series.get(&kind).map_or(&[], Vec::as_slice)
     }
@@ -30,6 +37,7 @@ pub struct Store {
     pub definitions: Definitions,
     pub findings: Findings,
     pub pages: Pages,
+    pub recorded_io: Option<RecordedIo>,
     lanes: Vec<LaneData>,
     planned_ids: Translation,
     loaders: FxHashMap<usize, Loader>,
@@ -51,6 +59,7 @@ impl Store {
             definitions,
             findings: Findings::default(),
             pages: Pages::default(),
+            recorded_io: None,
             loaders: FxHashMap::default(),
             tally: Tally::default(),
         }
@@ -72,6 +81,10 @@ impl Store {
         for (lane, totals) in batch.totals {
             let totals = RecordedTotals { region: loader.ids.regions.get(totals.region), ..totals };
             self.lanes[loader.ids.lanes.get(lane).index()].totals.push(totals);
+        }
+        if let Some(mut totals) = batch.io_totals {
+            totals.uses.iter_mut().for_each(|own| own.file = loader.ids.files.get(own.file));
+            self.recorded_io = Some(totals);
         }
         self.loaders.insert(loader_number, loader);
     }
@@ -99,7 +112,7 @@ impl Store {
 
     /// Whether the profile comes from recorded totals, which know no time windows.
     pub fn has_only_totals(&self) -> bool {
-        !self.has_calls() && self.lanes.iter().any(|lane| !lane.totals.is_empty())
+        !self.has_calls() && (self.recorded_io.is_some() || self.lanes.iter().any(|lane| !lane.totals.is_empty()))
     }
 
     /// Enters, leaves and the rows of every series.

@@ -89,6 +89,16 @@ impl BlobWriter {
     }
 }
 
+impl io::Write for BlobWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.append(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 struct BlobReader(Rc<RefCell<Slices>>);
 
 impl Read for BlobReader {

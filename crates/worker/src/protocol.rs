@@ -3,6 +3,7 @@
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use tracedrop_engine::io::{FirstIoOperations, IoListing, IoOf, IoOffsetsOf, IoRegionsOf, IoWindowsOf};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
@@ -30,6 +31,8 @@ pub enum ToWorker {
     Ask(Ticket, Box<Request>),
     /// The answer has the new file attached.
     Rewrite(Ticket, Rewrite),
+    /// The answer has the CSV file attached.
+    List(Ticket, Box<IoListing>),
     /// Replay the trace on this machine, which [`ToPage::Grown`] answers.
     Replay(Machine),
     Forget {
@@ -119,6 +122,11 @@ requests!(
     DurationsOf,
     MessagesOf,
     CollectivesOf,
+    IoOf,
+    IoWindowsOf,
+    IoRegionsOf,
+    IoOffsetsOf,
+    FirstIoOperations,
     MainPhase,
     SweepOf,
     TasksOf,

@@ -93,6 +93,7 @@ pub(crate) async fn serve(
                 announce(&trace, &mut tasks);
             }
             Event::Page(ToWorker::Rewrite(ticket, rewrite)) => tasks.rewrite(ticket, trace.clone(), rewrite),
+            Event::Page(ToWorker::List(ticket, listing)) => tasks.list(ticket, trace.clone(), *listing),
             Event::Page(letter) => take_request(letter, &mut tasks),
             Event::Loader(number, letter) => {
                 let trace = Rc::get_mut(&mut trace).expect("no task lasts while the trace grows");

@@ -11,9 +11,12 @@ use futures::future::LocalBoxFuture;
 use js_sys::{Array, Date};
 use serde_bytes::ByteBuf;
 use tracedrop_engine::Trace;
+use tracedrop_engine::io::IoListing;
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
+use web_sys::Blob;
 
+use crate::listing::csv;
 use crate::page;
 use crate::protocol::{Request, Stage, Ticket, ToPage};
 use crate::rewriting::rewrite;
@@ -91,7 +94,17 @@ impl Tasks {
     }
 
     pub fn rewrite(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: Rewrite) {
-        let task = Task::new(Some(ticket), async move |pace: &Pace| match rewrite(&trace, wanted, pace).await {
+        self.write_file(ticket, async move |pace: &Pace| rewrite(&trace, wanted, pace).await);
+    }
+
+    pub fn list(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: IoListing) {
+        self.write_file(ticket, async move |pace: &Pace| {
+            csv(&trace, &wanted, pace).await.map_err(|error| error.to_string())
+        });
+    }
+
+    fn write_file(&mut self, ticket: Ticket, write: impl AsyncFnOnce(&Pace) -> Result<Blob, String> + 'static) {
+        let task = Task::new(Some(ticket), async move |pace: &Pace| match write(pace).await {
             Ok(file) => page().send_with(&ToPage::Answer(ticket, Ok(ByteBuf::new())), Array::of1(&file), Array::new()),
             Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason))),
         });

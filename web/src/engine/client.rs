@@ -7,6 +7,7 @@ use futures::channel::mpsc::unbounded;
 use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer};
+use tracedrop_engine::io::IoListing;
 use tracedrop_engine::queries::Query;
 use tracedrop_formats::Rewrite;
 use tracedrop_worker::mail::{Letter, Mailbox, describe};
@@ -126,10 +127,15 @@ impl Client {
         rewrite: Rewrite,
         progress: P,
     ) -> impl Future<Output = Result<Blob, String>> + use<P> {
-        let reply = self.exchange(|ticket| ToWorker::Rewrite(ticket, rewrite), progress);
-        async {
-            reply.await.map_or(Err("The trace was closed.".into()), |(outcome, file)| outcome.map(|_| file.into()))
-        }
+        attached_file(self.exchange(|ticket| ToWorker::Rewrite(ticket, rewrite), progress))
+    }
+
+    pub fn list<P: Fn(f32) + 'static>(
+        self: &Rc<Self>,
+        listing: IoListing,
+        progress: P,
+    ) -> impl Future<Output = Result<Blob, String>> + use<P> {
+        attached_file(self.exchange(|ticket| ToWorker::List(ticket, listing.into()), progress))
     }
 
     fn exchange(
@@ -150,6 +156,10 @@ impl Client {
             }
         })
     }
+}
+
+async fn attached_file(reply: LocalBoxFuture<'static, Option<(Encoded, JsValue)>>) -> Result<Blob, String> {
+    reply.await.map_or(Err("The trace was closed.".into()), |(outcome, file)| outcome.map(|_| file.into()))
 }
 
 /// A place for one query at a time. Dropping it cancels the query.

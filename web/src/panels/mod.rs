@@ -5,6 +5,8 @@ mod calls;
 mod details;
 mod dock;
 mod durations;
+mod io;
+mod io_details;
 mod lanes;
 mod messages;
 mod profile;
@@ -24,13 +26,14 @@ use yew::prelude::*;
 use crate::view::{Action, Panel, Tab};
 use crate::widgets::{segments, use_act, use_session};
 
-const TABS: [(Tab, &str); 8] = [
+const TABS: [(Tab, &str); 9] = [
     (Tab::Replay, "Replay"),
     (Tab::Profile, "Profile"),
     (Tab::Lanes, "Lanes"),
     (Tab::Calls, "Call tree"),
     (Tab::Messages, "Messages"),
     (Tab::Tasks, "Tasks"),
+    (Tab::Io, "I/O"),
     (Tab::Records, "Records"),
     (Tab::About, "About"),
 ];
@@ -50,6 +53,7 @@ pub fn Panels(props: &Props) -> Html {
     let info = use_session().info;
     let applies = |tab| match tab {
         Tab::Tasks => info.catalog.has_tasks,
+        Tab::Io => info.catalog.has_io,
         Tab::Replay => info.replay.is_some(),
         _ => true,
     };
@@ -60,6 +64,7 @@ pub fn Panels(props: &Props) -> Html {
         Tab::Calls => html! { <calls::CallsPanel ..own /> },
         Tab::Messages => html! { <messages::MessagesPanel ..own /> },
         Tab::Tasks => html! { <tasks::TasksPanel ..own /> },
+        Tab::Io => html! { <io::IoPanel ..own /> },
         Tab::Replay => html! { <replay::ReplayPanel ..own /> },
         Tab::Records => html! { <records::RecordsPanel ..own /> },
         Tab::About => html! { <about::AboutPanel /> },

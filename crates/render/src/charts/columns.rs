@@ -12,15 +12,27 @@ use crate::{Colour, units};
 
 const HEIGHT: f32 = 156.0;
 
-struct Bin {
+pub(super) struct Bin {
     /// Of its left edge.
-    label: String,
-    value: f64,
-    tooltip: String,
-    target: Option<Target>,
+    pub label: String,
+    pub value: f64,
+    pub tooltip: String,
+    pub target: Option<Target>,
 }
 
 fn histogram(bins: Vec<Bin>, title: &str, measure: Measure, colour: Colour, style: &Style) -> Picture {
+    split_histogram(bins, (&[], colour), title, measure, colour, style)
+}
+
+/// `lower` is a part of each bin's value, with a colour of its own.
+pub(super) fn split_histogram(
+    bins: Vec<Bin>,
+    lower: (&[f64], Colour),
+    title: &str,
+    measure: Measure,
+    colour: Colour,
+    style: &Style,
+) -> Picture {
     let (mut picture, theme) = (Picture::new(style.width, HEIGHT), style.theme);
     let most = bins.iter().map(|bin| bin.value).fold(0.0, f64::max);
     let step = match measure {
@@ -43,7 +55,11 @@ fn histogram(bins: Vec<Bin>, title: &str, measure: Measure, colour: Colour, styl
         let slot = Rect { left: plot.left + pitch * index as f32, width: pitch, ..plot };
         // One slow call among millions is what people look for, so no bin that has any is invisible.
         let height = if bin.value > 0.0 { rise(bin.value).max(2.0) } else { 0.0 };
-        picture.fill(Rect::new(slot.left, plot.bottom() - height, pitch - (pitch / 8.0).min(2.0), height), colour);
+        let bar = |height| Rect::new(slot.left, plot.bottom() - height, pitch - (pitch / 8.0).min(2.0), height);
+        picture.fill(bar(height), colour);
+        if let Some(part) = lower.0.get(index).filter(|&&part| part > 0.0) {
+            picture.fill(bar(height * (part / bin.value) as f32), lower.1);
+        }
         if slot.left >= free_from && slot.left + text_width(&bin.label) <= style.width {
             free_from = slot.left + text_width(&bin.label) + 16.0;
             picture.line((slot.left, plot.bottom()), (slot.left, plot.bottom() + 4.0), theme.muted());

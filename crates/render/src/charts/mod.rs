@@ -3,6 +3,8 @@
 mod bars;
 mod columns;
 mod flame;
+mod io;
+mod io_maps;
 mod lanes;
 mod legend;
 mod matrix;
@@ -11,6 +13,8 @@ mod tasks;
 pub use bars::{categories, collectives, profile, record_counts};
 pub use columns::{durations, message_sizes, traffic};
 pub use flame::flame;
+pub use io::{io_bandwidth, io_offsets, io_sizes};
+pub use io_maps::{io_over_time, io_regions, io_shares};
 pub use lanes::lanes;
 pub use legend::{category_legend, heat_legend, legend};
 pub use matrix::matrix;
