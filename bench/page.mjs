@@ -10,6 +10,14 @@ export const tracedropPage = (root, folder) => ({
   },
 });
 
+// From the first picture of a trace until its Tasks view is filled.
+export async function tasksTime(page) {
+  const start = Date.now();
+  await page.getByRole('button', { name: 'Tasks', exact: true }).click();
+  const headline = await page.locator('.panel .total').innerText();
+  return { seconds: (Date.now() - start) / 1000, headline };
+}
+
 // A range off the middle of the run, `share` of it long.
 const rangeOf = (duration, share) => ({ from_s: 0.37 * duration * (1 - share), to_s: duration * (0.37 + 0.63 * share) });
 

@@ -5,7 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { followTimes, panRate, tracedropPage, zoomTimes } from './page.mjs';
+import { writeFxtRun } from './fxt.mjs';
+import { followTimes, panRate, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
 
 const { values: options, positionals: [peers] } = parseArgs({
   allowPositionals: true,
@@ -20,7 +21,7 @@ const load = name => import(pathToFileURL(path.resolve(peers, name)));
 const [{ measureCommand, measurePage, scratch }, { perfetto }] = await Promise.all(['harness.mjs', 'browsers.mjs'].map(load));
 const root = fileURLToPath(new URL('..', import.meta.url));
 const program = path.join(root, 'target/release/tracedrop'), events = Number(options.events);
-const ROUNDS = 3;
+const ROUNDS = 3, FXT_RANKS = 4, EVENTS_PER_TASK = 46;
 
 // Generates a trace, unless an earlier run left it complete.
 function trace(format, count = events) {
@@ -77,6 +78,39 @@ async function loading(format, peer, { commandTarget, pageTarget }) {
   row(`${name}, page`, cost(page), `${peer} ${cost(native)}`, ...atLeast(native.wallS / page.wallS, pageTarget, 'x as fast'));
 }
 
+async function paje() {
+  const { folder, file, truth } = trace('paje', events / 10);
+  const [native, page] = await race(
+    () => measureCommand(['pj_dump', '--quiet', file]),
+    () => measurePage({
+      ...tracedropPage(root, folder),
+      after: async page => checkTotals(await page.evaluate(() => tracedrop.summary()), truth),
+    }),
+  );
+  row('Paje, page', cost(page), `pj_dump ${cost(native)}`, ...atLeast(native.wallS / page.wallS, 5, 'x as fast'));
+}
+
+async function fxt() {
+  const folder = `${scratch}/traces/fxt`, run = writeFxtRun(folder, FXT_RANKS, events / 10 / EVENTS_PER_TASK);
+  const [page] = await race(() => measurePage({
+    ...tracedropPage(root, folder),
+    after: async page => assert.equal((await page.evaluate(() => tracedrop.summary())).tasks.count, run.tasks),
+  }));
+  row('FxT, page', cost(page), '', ...atLeast(run.events / page.wallS / 1e6, 20, ' M events/s'));
+}
+
+async function tasks() {
+  const folder = `${scratch}/traces/tasks`, run = writeFxtRun(folder, FXT_RANKS, events / 100, true);
+  succeeded(await measurePage({
+    ...tracedropPage(root, folder),
+    async after(page) {
+      const { seconds, headline } = await tasksTime(page);
+      assert.equal(parseInt(headline.replaceAll(',', '')), run.tasks);
+      row(`Analysing ${run.tasks} tasks, page`, '', '', ...atMost(seconds, 2, ' s'));
+    },
+  }));
+}
+
 function storeSize() {
   const rows = JSON.parse(execFileSync(program, ['about', trace('otf2').file, '--json'], { stdio: 'pipe' }));
   const fact = name => rows.find(({ property }) => property === name).value;
@@ -103,6 +137,9 @@ async function exploring() {
 const WORK = {
   otf2: () => loading('otf2', 'libotf2', { commandTarget: 2, pageTarget: 0.67 }),
   otf: () => loading('otf', 'libotf', { commandTarget: 3, pageTarget: 1.5 }),
+  paje,
+  fxt,
+  tasks,
   store: storeSize,
   exploring,
 };

@@ -111,6 +111,12 @@ impl<'a> Search<'a> {
         if let Some(archive) = Archive::recognise(&head) {
             return self.unpack(archive, &entry, depth + 1).map(|()| None);
         }
+        if let Some(mended) = with_newlines(&head)
+            && FORMATS.iter().any(|format| (format.is_main)(&entry, &mended, files))
+        {
+            let reason = "its lines end in a carriage return alone; convert them to LF or CRLF".into();
+            return Err(Error::Unsupported { path: entry.name().to_owned(), reason });
+        }
         if let Some(format) = FORMATS.iter().find(|format| (format.is_main)(&entry, &head, files)) {
             return Ok(Some((format, entry)));
         }
@@ -147,6 +153,12 @@ impl<'a> Search<'a> {
         self.look_through(members.entries, depth, damaged);
         Ok(())
     }
+}
+
+/// For text of several lines that end as on a classic Mac, the same with usual line ends.
+fn with_newlines(head: &[u8]) -> Option<Vec<u8>> {
+    let applies = head.trim_ascii().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0);
+    applies.then(|| head.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect())
 }
 
 fn is_named_like_main(entry: &Entry) -> bool {

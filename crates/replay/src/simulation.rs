@@ -190,7 +190,8 @@ impl Simulation<'_> {
                 let message = self.messages.get(id);
                 message.sent_s = Some(sent_s);
                 message.transfer_s = if is_local { 0.0 } else { self.machine.transfer_s(bytes) };
-                message.is_rendezvous = is_local || self.machine.eager_limit.map_or(is_rendezvous, |least| bytes >= least);
+                message.is_rendezvous =
+                    is_local || self.machine.eager_limit.map_or(is_rendezvous, |least| bytes >= least);
                 message.waiter.take().into_iter().for_each(|waiter| self.wait(waiter));
                 if is_blocking { Awaited::Start(id) } else { Awaited::Nothing }
             }

@@ -22,7 +22,15 @@ fn receive(channel: ChannelId, part: Receiving) -> Operation {
 fn collective(blocking: Blocking, is_root: bool) -> Operation {
     let (sent_bytes, received_bytes) = (MIB, if is_root { 2 * MIB } else { 0 });
     let (communicator, code, is_one_round) = (1, 0, false);
-    Operation::Collective(CollectivePart { communicator, code, blocking, is_root, is_one_round, sent_bytes, received_bytes })
+    Operation::Collective(CollectivePart {
+        communicator,
+        code,
+        blocking,
+        is_root,
+        is_one_round,
+        sent_bytes,
+        received_bytes,
+    })
 }
 
 /// A process for each list. Its channels lead from the first to the second, and back.
@@ -79,7 +87,12 @@ fn threads_take_the_cores_first_come_first_served() {
     let mut program = Program::default();
     let channel = program.channel(Route { from: (0, Some(1)), to: (0, Some(0)), communicator: 1, tag: 0 });
     let signal = Operation::Send { channel, bytes: 1, is_rendezvous: false, is_blocking: false };
-    let lists = [vec![receive(channel, Receiving::Whole), burst(1.0)], vec![burst(2.0), signal], vec![burst(4.0)], vec![burst(8.0)]];
+    let lists = [
+        vec![receive(channel, Receiving::Whole), burst(1.0)],
+        vec![burst(2.0), signal],
+        vec![burst(4.0)],
+        vec![burst(8.0)],
+    ];
     program.threads = lists.into_iter().map(|operations| Thread { process: 0, operations }).collect();
     for (cores, times) in [(1, [15.0, 2.0, 6.0, 14.0]), (2, [5.0, 2.0, 4.0, 10.0]), (3, [3.0, 2.0, 4.0, 8.0])] {
         assert_eq!(ends(&program, &Machine { cores: Some(cores), ..SLOW }), times);

@@ -27,6 +27,34 @@ impl Run {
     }
 }
 
+/// Numbers the nodes as they come. Ids that are close share an entry, since they are asked for close together.
+#[derive(Default)]
+struct Nodes {
+    by_group: FxHashMap<TaskId, usize>,
+    groups: Vec<[Node; Nodes::GROUP]>,
+    count: usize,
+}
+
+impl Nodes {
+    const GROUP: usize = 16;
+    const UNSEEN: Node = Node::MAX;
+
+    #[inline]
+    fn of(&mut self, id: TaskId) -> Node {
+        let group =
+            *self.by_group.entry(TaskId { number: id.number / Nodes::GROUP as u64, ..id }).or_insert_with(|| {
+                self.groups.push([Nodes::UNSEEN; Nodes::GROUP]);
+                self.groups.len() - 1
+            });
+        let node = &mut self.groups[group][id.number as usize % Nodes::GROUP];
+        if *node == Nodes::UNSEEN {
+            *node = self.count as Node;
+            self.count += 1;
+        }
+        *node
+    }
+}
+
 /// Each node's neighbours on one side, in one array.
 #[derive(Default)]
 pub(super) struct Adjacency {
@@ -82,18 +110,12 @@ pub struct TaskGraph {
 
 impl TaskGraph {
     pub async fn new(store: &Store, pace: &Pace) -> TaskGraph {
-        let (mut graph, mut nodes, mut rows) =
-            (TaskGraph::default(), FxHashMap::<TaskId, Node>::default(), Rows::default());
+        let (mut graph, mut nodes, mut rows) = (TaskGraph::default(), Nodes::default(), Rows::default());
         let blocks =
             |kind| store.lanes().flat_map(move |(lane, data)| data.blocks(kind).iter().map(move |block| (lane, block)));
-        nodes.reserve(blocks(SeriesKind::Tasks).map(|(_, block)| block.len as usize).sum());
-        let mut node_of = |id| {
-            let next = nodes.len() as Node;
-            *nodes.entry(id).or_insert(next)
-        };
         for (lane, block) in blocks(SeriesKind::Tasks) {
             let tasks = rows.read::<Task>(&store.pages, block.page);
-            graph.runs.extend(tasks.map(|Task { span, id, region }| Run { span, lane, region, node: node_of(id) }));
+            graph.runs.extend(tasks.map(|Task { span, id, region }| Run { span, lane, region, node: nodes.of(id) }));
             pace.pause().await;
         }
         graph.runs.sort_by_key(|run| (run.lane, run.span.start));
@@ -102,7 +124,7 @@ impl TaskGraph {
         let (mut pairs, total) = (Vec::new(), blocks(SeriesKind::Dependencies).count());
         for (done, (_, block)) in blocks(SeriesKind::Dependencies).enumerate() {
             for Dependency { time, earlier, later, kind } in rows.read(&store.pages, block.page) {
-                let (earlier, later) = (node_of(earlier), node_of(later));
+                let (earlier, later) = (nodes.of(earlier), nodes.of(later));
                 pairs.push((earlier, later));
                 match kind {
                     DependencyKind::Plain => {}
@@ -112,11 +134,11 @@ impl TaskGraph {
             }
             pace.step(done, total).await;
         }
-        graph.successors = Adjacency::new(nodes.len(), pairs.iter().copied());
+        graph.successors = Adjacency::new(nodes.count, pairs.iter().copied());
         pace.pause().await;
-        graph.predecessors = Adjacency::new(nodes.len(), pairs.iter().map(|&(earlier, later)| (later, earlier)));
+        graph.predecessors = Adjacency::new(nodes.count, pairs.iter().map(|&(earlier, later)| (later, earlier)));
         pace.pause().await;
-        graph.order = order(&graph.predecessors, nodes.len());
+        graph.order = order(&graph.predecessors, nodes.count);
         pace.pause().await;
         graph.outliers = outliers(&store.definitions, &graph.runs);
         pace.pause().await;

@@ -23,10 +23,10 @@ static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The first few hundred events of both ranks.
+/// The first two thousand events of both ranks.
 fn fxt_run() -> Files {
     let head =
-        |packed: &[u8]| BufReader::new(GzDecoder::new(packed)).bytes().take(30_000).map(Result::unwrap).collect();
+        |packed: &[u8]| BufReader::new(GzDecoder::new(packed)).bytes().take(100_000).map(Result::unwrap).collect();
     Files(Files::fixture("fxt-cholesky").0.into_iter().map(|(path, packed)| (path, head(&packed))).collect())
 }
 
@@ -41,6 +41,9 @@ fn assert_consistent_or_refused(files: &Files) {
         Err(error) => return assert!(error.to_string().ends_with('.'), "{error}"),
     };
     assert!(opened.dump().len() as u64 >= opened.summary.records.values().sum());
+    if let Ok(tasks) = opened.tasks() {
+        assert!(tasks.workers.iter().all(|worker| (0.0..=1.0).contains(&worker.idleness)), "{:?}", tasks.workers);
+    }
     for (name, region) in opened.summary.regions.iter().filter(|_| opened.summary.duration_s.is_some()) {
         assert!(region.calls > 0 && Some(region.exclusive_s) <= region.inclusive_s, "{name}: {region:?}");
     }

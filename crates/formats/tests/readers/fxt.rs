@@ -1,8 +1,5 @@
-use pollster::block_on;
-use tracedrop_analysis::tasks::{TaskGraph, TaskReport, report};
-use tracedrop_analysis::{Scope, Selection};
 use tracedrop_model::NoticeKind::*;
-use tracedrop_model::{Attribute, AttributeValue, Colouring, Marker, Pace, Task, Transfer, natural_order};
+use tracedrop_model::{Attribute, AttributeValue, Colouring, Marker, Task, Transfer};
 use tracedrop_store::SeriesKind;
 
 use crate::files::{Files, gzip};
@@ -31,12 +28,6 @@ fn tasks(opened: &Opened, lane: &str) -> Vec<String> {
     let regions = &opened.store.definitions.regions;
     let text = |task: Task| format!("{} {}..{}", regions[task.region].name, task.span.start.0, task.span.end.0);
     opened.rows(lane, SeriesKind::Tasks).into_iter().map(text).collect()
-}
-
-fn analysed(Opened { store, .. }: &Opened) -> TaskReport {
-    let (selection, pace) =
-        (Selection::new(store, &natural_order(&store.definitions), &Scope::default()), Pace::default());
-    block_on(async { report(&selection.unwrap(), &TaskGraph::new(store, &pace).await, &pace).await.unwrap() })
 }
 
 #[test]
@@ -154,7 +145,7 @@ fn exchange(second_run_key: u64) -> Files {
 fn a_message_carries_the_critical_path_to_another_rank() {
     let opened = open(&exchange(9));
     assert_eq!((traces(&exchange(9)).len(), opened.matched_messages(), opened.notices()), (1, 1, vec![]));
-    let path = analysed(&opened).critical_path.unwrap();
+    let path = opened.tasks().unwrap().critical_path.unwrap();
     assert_eq!((path.tasks, path.length_s, path.with_transfers_s), (2, 15e-9, Some(55e-9)));
 }
 
@@ -174,7 +165,7 @@ fn tags_link_the_tasks_that_bear_them() {
         task(1, "a", 1, 3),
         task(2, "b", 4, 9)
     ));
-    assert_eq!(analysed(&opened).critical_path.unwrap().length_s, 7e-9);
+    assert_eq!(opened.tasks().unwrap().critical_path.unwrap().length_s, 7e-9);
 }
 
 #[test]

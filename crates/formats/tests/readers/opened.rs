@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use pollster::block_on;
 use tracedrop_analysis::summary::{Summary, summary};
+use tracedrop_analysis::tasks::{TaskGraph, TaskReport, report};
 use tracedrop_analysis::{Scope, Selection};
 use tracedrop_formats::{Bookmark, Found, Header, Plan, Record, RecordVisitor, Result, discover};
 use tracedrop_ingest::{Ingest, match_messages};
@@ -90,6 +91,12 @@ impl Opened {
     pub fn samples(&self, lane: &str, counter: &str) -> Vec<f64> {
         let kind = SeriesKind::Samples(self.store.definitions.counters.find(counter).unwrap());
         self.rows::<Sample>(lane, kind).iter().map(|sample| sample.value).collect()
+    }
+
+    pub fn tasks(&self) -> tracedrop_analysis::Result<TaskReport> {
+        let (store, pace) = (&self.store, Pace::default());
+        let selection = Selection::new(store, &natural_order(&store.definitions), &Scope::default())?;
+        block_on(async { report(&selection, &TaskGraph::new(store, &pace).await, &pace).await })
     }
 
     pub fn notices(&self) -> Vec<(NoticeKind, u64)> {

@@ -2,7 +2,7 @@ use tracedrop_model::{Attribute, AttributeValue, Category, Colouring, Marker, Me
 use tracedrop_store::SeriesKind;
 
 use crate::files::{Files, gzip};
-use crate::opened::{Opened, open, traces};
+use crate::opened::{Opened, open, refusal, traces};
 
 /// Each layout's id is its name, or for a second layout a variant of it.
 const LAYOUTS: [&str; 16] = [
@@ -58,6 +58,7 @@ fn the_way_a_file_was_saved_does_not_matter() {
 #[test]
 fn it_is_known_by_its_content() {
     assert_eq!(traces(&Files::one("out", text("")).with("notes.trace", "# EventDef\nhello\n")), ["out"]);
+    assert!(refusal(&Files::one("out", text("").replace('\n', "\r"))).contains("carriage return"));
 }
 
 #[test]
