@@ -6,6 +6,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { writeFxtRun } from './fxt.mjs';
+import { darshan, ioSizes } from './io.mjs';
 import { followTimes, panRate, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
 
 const { values: options, positionals: [peers] } = parseArgs({
@@ -134,12 +135,17 @@ async function exploring() {
   }));
 }
 
+const bench = {
+  kit: path.join(peers, '../..'), scratch, root, program, events, measureCommand, measurePage, succeeded, race, row, cost, atLeast, atMost,
+};
 const WORK = {
   otf2: () => loading('otf2', 'libotf2', { commandTarget: 2, pageTarget: 0.67 }),
   otf: () => loading('otf', 'libotf', { commandTarget: 3, pageTarget: 1.5 }),
   paje,
   fxt,
   tasks,
+  darshan: () => darshan(bench),
+  'io-sizes': () => ioSizes(bench),
   store: storeSize,
   exploring,
 };

@@ -64,7 +64,8 @@ fn sum(uses: &[&FileUse], figure: impl Fn(&FileUse) -> u64) -> f64 {
 }
 
 fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
+    // Almost all is not all.
+    format!("{:.0}%", if share < 1.0 { (100.0 * share).min(99.0) } else { 100.0 })
 }
 
 /// The item with the greatest score, the first of equals.

@@ -41,6 +41,8 @@ struct Handles<'a> {
     handles: IndexMap<(LaneId, FileId, u64), Handle, FxBuildHasher>,
     /// Most operations use the same one as the last.
     latest: usize,
+    /// The handle that each process last opened a file with.
+    newest: FxHashMap<(LaneId, FileId), u64>,
     open_ticks: FxHashMap<(FileId, LaneId), u64>,
 }
 
@@ -76,22 +78,32 @@ impl Handles<'_> {
     #[inline(always)]
     fn handle(&mut self, key: (LaneId, FileId, u64)) -> &mut Handle {
         if self.handles.get_index(self.latest).is_none_or(|(own, _)| *own != key) {
-            let entry = self.handles.entry(key);
-            self.latest = entry.index();
-            entry.or_default();
+            self.find(key);
         }
         &mut self.handles[self.latest]
+    }
+
+    /// Some tracers number operations in place of handles, so an unknown number stands for the file's newest handle.
+    fn find(&mut self, mut key: (LaneId, FileId, u64)) {
+        if !self.handles.contains_key(&key) {
+            key.2 = *self.newest.entry((key.0, key.1)).or_insert(key.2);
+        }
+        let entry = self.handles.entry(key);
+        self.latest = entry.index();
+        entry.or_default();
     }
 
     fn follow(&mut self, key: (LaneId, FileId, u64), lane: LaneId, kind: IoKind, span: Interval, to: Option<u64>) {
         match (kind, to) {
             (IoKind::Open, _) => {
+                self.newest.insert((key.0, key.1), key.2);
                 let earlier =
                     std::mem::replace(self.handle(key), Handle { position: 0, opened: Some((lane, span.start)) });
                 self.close(key.1, earlier, None);
             }
             (IoKind::Close, _) => {
-                let handle = self.handles.swap_remove(&key).unwrap_or_default();
+                let handle = std::mem::take(self.handle(key));
+                self.handles.swap_remove_index(self.latest);
                 self.close(key.1, handle, Some(span.end));
             }
             (IoKind::Seek, Some(position)) => self.handle(key).position = position,
@@ -136,9 +148,9 @@ impl<'a> Scan<'a> {
         });
         let mut blocks: Vec<_> = blocks.collect();
         blocks.sort_by_key(|&(group, _, block)| (group, block.span.start));
-        let (handles, open_ticks) = Default::default();
+        let (handles, newest, open_ticks) = Default::default();
         Scan {
-            handles: Handles { store, window, files, is_lane_chosen, handles, latest: 0, open_ticks },
+            handles: Handles { store, window, files, is_lane_chosen, handles, latest: 0, newest, open_ticks },
             blocks,
             begun: 0,
             turns: BinaryHeap::new(),

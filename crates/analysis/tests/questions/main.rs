@@ -2,6 +2,7 @@
 
 mod call_tree;
 mod find;
+mod io;
 mod messages;
 mod profile;
 mod random;

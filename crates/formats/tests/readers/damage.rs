@@ -10,9 +10,11 @@ use proptest::test_runner::RngSeed;
 use tracedrop_formats::{Phases, Rewrite};
 use zip::CompressionMethod::Deflated;
 
+use crate::darshan::{LOG, Log};
 use crate::files::{Files, gzip, open_ended_zlib};
 use crate::opened::{Opened, open, try_open};
 use crate::otf2::busy_archive;
+use crate::sddf;
 use crate::{dimemas, paraver};
 
 static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
@@ -22,6 +24,8 @@ static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
         .into_iter()
         .chain(packed)
         .chain([fxt_run(), Files::fixture("dimemas-tasks"), dimemas::halo(), paraver::two_ranks()])
+        .chain([0, 1, 2].map(|compression| Log { compression, ..LOG }.files()))
+        .chain([sddf::pablo_run(), sddf::binary(true, true), Files::one("pvm", sddf::PVM)])
         .collect()
 });
 

@@ -2,6 +2,7 @@
 
 mod archives;
 mod damage;
+mod darshan;
 mod dimemas;
 mod files;
 mod fxt;
@@ -13,3 +14,4 @@ mod otf2_writer;
 mod paje;
 mod paraver;
 mod recognition;
+mod sddf;
