@@ -46,7 +46,7 @@ fn assert_consistent_or_refused(files: &Files) {
         Ok(opened) => opened,
         Err(error) => return assert!(error.to_string().ends_with('.'), "{error}"),
     };
-    assert!(opened.dump().len() as u64 >= opened.summary.records.values().sum());
+    assert!(opened.dump().len() as u64 >= opened.summary.records.values().sum::<u64>());
     if let Ok(tasks) = opened.tasks() {
         assert!(tasks.workers.iter().all(|worker| (0.0..=1.0).contains(&worker.idleness)), "{:?}", tasks.workers);
     }

@@ -215,7 +215,7 @@ fn what_is_missing_of_a_stream_is_said() {
 fn the_dump_has_every_record_kind_and_resumes_anywhere() {
     let opened = open(&Files::fixture("otf-every-record"));
     let dump = opened.dump();
-    assert_eq!((opened.summary.records.len(), dump.len() as u64), (59, opened.summary.records.values().sum()));
+    assert_eq!((opened.summary.records.len(), dump.len() as u64), (59, opened.summary.records.values().sum::<u64>()));
     assert_eq!(opened.dump_in_pages(7), dump);
     opened.assert_dumps(&[
         r#"DefVersion version="1.12.5" text="salmon""#,

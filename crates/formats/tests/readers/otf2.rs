@@ -217,7 +217,7 @@ fn the_dump_shows_what_the_reference_library_wrote() {
     let dump = opened.dump();
     assert!(!dump.iter().any(|line| line.contains("undecoded")));
     let events = dump.iter().filter(|line| line.split(' ').next().is_some_and(|kind| kind.contains('@')));
-    assert_eq!(events.count() as u64, opened.summary.records.values().sum());
+    assert_eq!(events.count() as u64, opened.summary.records.values().sum::<u64>());
     opened.assert_dumps(&[
         r#"CALLPATH_PARAMETER callpath=1 parameter="param1"<1> value=-7"#,
         r#"INTER_COMM id=5 name="bridge"<147> group_a=7 group_b=8 common_comm=0 flags=0"#,

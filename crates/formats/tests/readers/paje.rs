@@ -147,5 +147,5 @@ fn records_can_be_paged_past_a_late_layout() {
     let opened = open(&Files::fixture("paje-syntax"));
     opened.assert_dumps(&[r#"PajePushState@4000000000 Container=1 Type=2 Value="left open" Time=4"#]);
     assert_eq!(opened.dump_in_pages(3), opened.dump());
-    assert_eq!(opened.dump().len() as u64, opened.summary.records.values().sum());
+    assert_eq!(opened.dump().len() as u64, opened.summary.records.values().sum::<u64>());
 }
