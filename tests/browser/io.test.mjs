@@ -89,7 +89,7 @@ pageTest('a file and a finding lead to their evidence', async page => {
   await rows(page, 'File lifetimes').filter({ hasText: 'steps.log' }).click();
   await settle(page);
   assert.equal(await headline(page), '0 B read and 11.7 KiB written in 1 file');
-  assert.match(await covered(page), /^Visible: 4\.6/);
+  assert.match(await covered(page), /^Visible: 4\.7/);
 
   await open(page, darshanLog('small'));
   const finding = page.locator('.io-findings li', { hasText: '1200 of 1200 writes (100%) move 1 MiB or less' });

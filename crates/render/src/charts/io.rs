@@ -53,6 +53,11 @@ pub fn io_bandwidth(windows: &WindowBins, style: &Style) -> Picture {
     reads_and_writes(bins.collect(), &reads, &title, Measure::Bandwidth, style)
 }
 
+/// Paths are long, and differ at their ends.
+pub(super) fn base_name(path: &str) -> &str {
+    path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(path)
+}
+
 pub(super) fn binned(title: String, per_bin: u64) -> String {
     if per_bin > 1 { format!("{title}, {} drawn as one", units::count(per_bin)) } else { title }
 }
@@ -75,7 +80,7 @@ pub fn io_offsets(offsets: &Offsets, style: &Style) -> Picture {
     let left = levels.iter().map(|(_, text)| text_width(text)).fold(0.0, f32::max) + 6.0;
     let plot = Rect::new(left, 26.0, style.width - left - 2.0, OFFSETS_HEIGHT);
     let mut picture = Picture::new(style.width, plot.bottom() + AXIS_HEIGHT + LEGEND_HEIGHT);
-    picture.text(fitted(&offsets.file, style.width), (0.0, 8.0), Anchor::Start, theme.muted());
+    picture.text(fitted(base_name(&offsets.file), style.width), (0.0, 8.0), Anchor::Start, theme.muted());
     for (level, text) in levels {
         let y = plot.bottom() - plot.height * level;
         picture.line((plot.left, y), (plot.right(), y), theme.grid());

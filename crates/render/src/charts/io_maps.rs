@@ -2,7 +2,7 @@
 
 use tracedrop_analysis::io::{Amount, BytesOverTime, IoReport, RegionMap};
 
-use super::io::{amount_tooltip, binned};
+use super::io::{amount_tooltip, base_name, binned};
 use super::legend::LEGEND_HEIGHT;
 use super::{Style, heat_legend};
 use crate::axis::Range;
@@ -27,9 +27,7 @@ struct HeatMap<'a> {
 
 fn heat_map(HeatMap { rows, column_name, ends, title }: HeatMap, style: &Style) -> Picture {
     let theme = style.theme;
-    // Paths differ at their ends.
-    let names: Vec<_> =
-        rows.iter().map(|(name, _)| fitted(name.rsplit('/').next().unwrap_or(name), 0.3 * style.width)).collect();
+    let names: Vec<_> = rows.iter().map(|(name, _)| fitted(base_name(name), 0.3 * style.width)).collect();
     let left = names.iter().map(|name| text_width(name)).fold(0.0, f32::max) + 6.0;
     let height = LABELLED_HEIGHT.min(TALLEST_MAP / rows.len() as f32);
     let grid = Rect::new(left, 4.0, style.width - left - 2.0, height * rows.len() as f32);
