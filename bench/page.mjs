@@ -18,6 +18,36 @@ export async function tasksTime(page) {
   return { seconds: (Date.now() - start) / 1000, headline };
 }
 
+// From the first picture of a trace until its first findings stand, in seconds, and the longest that a frame took meanwhile.
+export const diagnosisTime = page => page.evaluate(async () => {
+  const start = performance.now(), to_s = Number.MAX_VALUE;
+  let longestFrame = 0;
+  for (let step = 0; !document.querySelector('.first-findings[data-is-current=true]'); step++) {
+    const asked = performance.now();
+    await tracedrop.show({ from_s: step % 2 * 1e-3, to_s });
+    longestFrame = Math.max(longestFrame, performance.now() - asked);
+    await new Promise(resolve => setTimeout(resolve, 400));
+  }
+  return { seconds: (performance.now() - start) / 1000, longestFrame, first: document.querySelector('.findings li').innerText };
+});
+
+// From each change of the latency until the timeline shows the new run.
+export async function replayTimes(page) {
+  const times = [];
+  for (const step of [2, 4, 6, 8, 3]) {
+    times.push(await page.getByLabel('Latency, in steps').evaluate(async (slider, step) => {
+      await new Promise(resolve => setTimeout(resolve, 1500));
+      const start = performance.now();
+      slider.value = step;
+      slider.dispatchEvent(new InputEvent('input', { bubbles: true }));
+      await new Promise(resolve => setTimeout(resolve));
+      await tracedrop.show();
+      return performance.now() - start;
+    }, step));
+  }
+  return times;
+}
+
 // A range off the middle of the run, `share` of it long.
 const rangeOf = (duration, share) => ({ from_s: 0.37 * duration * (1 - share), to_s: duration * (0.37 + 0.63 * share) });
 

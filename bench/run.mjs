@@ -5,8 +5,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import { writeRingRun } from './dimemas.mjs';
 import { writeFxtRun } from './fxt.mjs';
-import { followTimes, panRate, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
+import { diagnosisTime, followTimes, panRate, replayTimes, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
 
 const { values: options, positionals: [peers] } = parseArgs({
   allowPositionals: true,
@@ -111,6 +112,36 @@ async function tasks() {
   }));
 }
 
+async function paraver() {
+  const { folder, file, truth } = trace('paraver', events / 10);
+  const [page] = await race(() => measurePage({
+    ...tracedropPage(root, folder),
+    after: async page => assert.equal((await page.evaluate(() => tracedrop.summary())).messages.matched, truth.messages.matched),
+  }));
+  checkTotals(JSON.parse(execFileSync(program, ['summary', file, '--layer', 'calls', '--json'])), truth);
+  row('Paraver, page', cost(page), '', ...atLeast(fs.statSync(file).size / page.wallS / 1e6, 200, ' MB/s'));
+}
+
+async function replay() {
+  const folder = `${scratch}/traces/dimemas`, records = writeRingRun(folder, Number(options.ranks), events / 100);
+  succeeded(await measurePage({
+    ...tracedropPage(root, folder),
+    after: async page => row(`Replaying ${records} records, worst`, '', '', ...atMost(Math.max(...await replayTimes(page)), 200, ' ms')),
+  }));
+}
+
+async function diagnosis() {
+  succeeded(await measurePage({
+    ...tracedropPage(root, trace('otf2').folder),
+    async after(page, { wallS }) {
+      const { seconds, longestFrame, first } = await diagnosisTime(page);
+      assert.match(first, /eos_table_lookup/);
+      row('Diagnosis, page', `${seconds.toFixed(2)} s, slowest frame ${milliseconds(longestFrame)}`, `its load ${wallS.toFixed(2)} s`,
+        ...atMost(seconds / wallS, 2, 'x as long'));
+    },
+  }));
+}
+
 function storeSize() {
   const rows = JSON.parse(execFileSync(program, ['about', trace('otf2').file, '--json'], { stdio: 'pipe' }));
   const fact = name => rows.find(({ property }) => property === name).value;
@@ -124,6 +155,7 @@ async function exploring() {
     ...tracedropPage(root, trace('otf2').folder),
     async after(page) {
       const { duration_s } = await page.evaluate(() => tracedrop.summary());
+      await diagnosisTime(page);
       const zoom = Math.max(...await zoomTimes(page, duration_s));
       row('Worst zoom', milliseconds(zoom), `Perfetto, a tenth of the events, ${milliseconds(peerZoom)}`, ...atLeast(peerZoom / zoom, 5, 'x as fast'));
       row('Panning, worst zoom level', '', '', ...atLeast(Math.round(await panRate(page, duration_s)), 60, ' frames/s'));
@@ -140,6 +172,9 @@ const WORK = {
   paje,
   fxt,
   tasks,
+  paraver,
+  replay,
+  diagnosis,
   store: storeSize,
   exploring,
 };

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import axe from 'axe-core';
 import { demo, open, pageTest, press, settle } from './support.mjs';
 
-const TABS = ['Profile', 'Lanes', 'Call tree', 'Messages', 'Records', 'About'];
+const TABS = ['Profile', 'Diagnosis', 'Compare', 'Lanes', 'Call tree', 'Messages', 'Records', 'About'];
 
 async function assertAccessible(page) {
   const { violations } = await page.evaluate(() => globalThis.axe.run());

@@ -10,6 +10,7 @@ use tracedrop_render::axis::Range;
 use tracedrop_worker::protocol::{Stage, ToPage, ToWorker};
 use yew::prelude::*;
 
+use crate::compared::{self, Compared, Others};
 use crate::counts::Counts;
 use crate::engine::{Client, Program, Session, Workers};
 use crate::explorer::Explorer;
@@ -36,6 +37,7 @@ pub enum Message {
     Painted(Option<Range>, u32),
     WhenSettled(oneshot::Sender<Result<Session, String>>),
     SwitchTheme,
+    Compare(u32, compared::Message),
 }
 
 enum Phase {
@@ -55,10 +57,11 @@ struct Opening {
     session: Option<Session>,
     view: Rc<View>,
     history: Option<History>,
-    /// One replay at a time, so that a slider's steps do not pile up.
-    is_replaying: bool,
+    /// One timing at a time, so that a slider's steps do not pile up.
+    is_retiming: bool,
     /// The trace itself, if it was made in this page and is nowhere else.
     made: Option<NamedFile>,
+    compared: Compared,
     painted: Option<(Option<Range>, u32)>,
     waiting: Vec<oneshot::Sender<Result<Session, String>>>,
 }
@@ -114,14 +117,13 @@ impl App {
             (ToPage::Grown(stage, info), _, Some(client)) => {
                 if stage == Stage::Read {
                     client.end_loaders();
-                    opening.is_replaying = false;
+                    opening.is_retiming = false;
                 }
                 if opening.session.is_none() && info.replay.is_some() {
                     Rc::make_mut(&mut opening.view).panel.tab = Tab::Replay;
                 }
                 document().set_title(&format!("{} – tracedrop", info.path));
-                let revision = opening.session.as_ref().map_or(0, |session| session.revision + 1);
-                opening.session = Some(Session { client, info: info.into(), stage, revision });
+                opening.session = Some(Session::after(opening.session.as_ref(), client, stage, *info));
                 let new_history =
                     || History::new(&opening.view, link.callback(Message::Return), link.callback(|()| Message::Rested));
                 opening.history.get_or_insert_with(new_history);
@@ -147,18 +149,33 @@ impl App {
                 self.spare_workers = Some(self.program.insert(program).as_ref()?.start_workers()?);
                 self.opening.early_files.take().map(|files| self.read(context, files)).transpose()?;
             }
+            Message::Open(source) if self.opening.view.panel.tab == Tab::Compare => {
+                let number = self.openings;
+                context.link().send_future(async move {
+                    Message::Compare(number, compared::Message::Add(source.files().await, None))
+                });
+            }
             Message::Open(source) => {
                 self.close(Phase::Loading(Progress::begin()));
                 self.opening.made = if let Source::Made(file) = &source { Some(file.clone()) } else { None };
                 let number = self.openings;
                 context.link().send_future(async move { Message::Gathered(number, source.files().await) });
             }
-            Message::Gathered(number, _) | Message::News(number, _) if number != self.openings => {}
+            Message::Gathered(number, _) | Message::News(number, _) | Message::Compare(number, _)
+                if number != self.openings => {}
             Message::Gathered(_, files) => self.read(context, files?)?,
             Message::News(_, news) => self.hear(context, news)?,
             Message::Choose(index) => {
                 self.opening.client.iter().for_each(|client| client.send(&ToWorker::Choose(index)));
                 self.phase = Phase::Loading(Progress::begin());
+            }
+            Message::Compare(number, message) => {
+                let send = context.link().callback(move |message| Message::Compare(number, message));
+                self.program
+                    .iter()
+                    .flatten()
+                    .zip([message])
+                    .for_each(|(program, message)| self.opening.compared.take(message, program, &send));
             }
             Message::Close => self.close(Phase::Empty),
             Message::Act(action) => self.act(action),
@@ -179,14 +196,20 @@ impl App {
     }
 
     fn settle(&mut self) {
-        let Opening { session: Some(session), view, painted, waiting, is_replaying, .. } = &mut self.opening else {
+        let Opening { session: Some(session), view, painted, waiting, is_retiming, compared, .. } = &mut self.opening
+        else {
             return;
         };
-        if !*is_replaying && session.info.replay.as_ref().is_some_and(|outcome| outcome.machine != view.machine) {
-            session.client.send(&ToWorker::Replay(view.machine));
-            *is_replaying = true;
+        let beside = compared.others(Callback::noop()).sessions.first().map(|(_, own)| own.info.catalog.duration_s);
+        let longest_s = beside.map_or(0.0, |own| own.max(session.info.catalog.duration_s));
+        if view.longest_run_s != longest_s {
+            Rc::make_mut(view).longest_run_s = longest_s;
         }
-        if !*is_replaying && session.stage >= Stage::Read && *painted == Some((view.range, session.revision)) {
+        if !*is_retiming && session.stage >= Stage::Read && session.info.timing != view.timing {
+            session.client.send(&ToWorker::Retime(view.timing.clone()));
+            *is_retiming = true;
+        }
+        if !*is_retiming && session.stage >= Stage::Read && *painted == Some((view.range, session.revision)) {
             self.phase = Phase::Ready;
             waiting.drain(..).for_each(|waiter| drop(waiter.send(Ok(session.clone()))));
         }
@@ -236,8 +259,10 @@ impl Component for App {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (link, Opening { session, view, made, .. }) = (context.link(), &self.opening);
-        let on_open = self.on_open.clone();
+        let (link, Opening { session, view, made, compared, .. }) = (context.link(), &self.opening);
+        let (on_open, number) = (self.on_open.clone(), self.openings);
+        let others =
+            compared.others(link.callback(move |run| Message::Compare(number, compared::Message::Remove(run))));
         let content = match (&self.phase, session) {
             (_, Some(session)) => html! {
                 <ContextProvider<Session> key={self.openings} context={session.clone()}>
@@ -245,7 +270,9 @@ impl Component for App {
                         <Counts on_painted={&self.on_painted} />
                     } else {
                         <ContextProvider<Callback<Source>> context={&on_open}>
-                            <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                            <ContextProvider<Others> context={others}>
+                                <Explorer view={view.clone()} on_painted={&self.on_painted} />
+                            </ContextProvider<Others>>
                         </ContextProvider<Callback<Source>>>
                     }
                 </ContextProvider<Session>>

@@ -10,9 +10,10 @@ use tracedrop_render::Highlight;
 use tracedrop_render::axis::Range;
 use yew::prelude::*;
 
+use crate::compared::Others;
 use crate::keys::{action_of, use_keys};
 use crate::panels::{Dock, Panels};
-use crate::timeline::{Timeline, Toolbar};
+use crate::timeline::{SecondTimeline, Timeline, Toolbar, timing_banner};
 use crate::view::{Action, View};
 use crate::widgets::{Splitter, use_act, use_session};
 
@@ -42,7 +43,9 @@ fn use_rested(scope: Scope) -> Scope {
 pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
     let act: Callback<Action> = use_act();
     use_keys(Callback::from(move |key: String| action_of(&key).map(|action| act.emit(action)).is_some()));
-    let has_only_totals = use_session().info.catalog.has_only_totals;
+    let (info, others) = (use_session().info, use_context::<Others>().expect("the app provides it"));
+    let (has_only_totals, banner) =
+        (info.catalog.has_only_totals, timing_banner(&view.timing, &info.timing, &use_act()));
     let wanted = view.scope(view.marked.or(view.range));
     let scope = use_rested(wanted.clone());
     let highlight = match (&view.overlays.highlight, view.picked_call()) {
@@ -54,12 +57,16 @@ pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
             <a class="skip" href="#summaries">{"Skip to the summaries"}</a>
             <section class="timeline" aria-label="Timeline">
                 <Toolbar view={view.clone()} />
+                <div>{banner}</div>
                 <Timeline view={view.clone()} {on_painted} />
+                if let Some((number, session)) = others.sessions.first() {
+                    <SecondTimeline key={*number} view={view.clone()} session={session.clone()} />
+                }
             </section>
             <Splitter />
             <aside id="summaries" aria-label="Summaries" tabindex="-1" aria-busy={(scope != wanted).to_string()}>
                 <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight}
-                    machine={view.machine} />
+                    machine={view.machine()} />
                 <Dock {scope} picked={view.picked.clone()} regions={view.overlays.highlight.regions().cloned()} />
             </aside>
         </main>

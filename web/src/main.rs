@@ -2,6 +2,7 @@
 
 mod api;
 mod app;
+mod compared;
 mod counts;
 mod engine;
 mod explorer;

@@ -6,17 +6,22 @@ use serde::{Deserialize, Serialize};
 use tracedrop_analysis::call_tree::Direction;
 use tracedrop_analysis::catalog::Catalog;
 use tracedrop_analysis::find::FoundCall;
+use tracedrop_analysis::finding::Evidence;
 use tracedrop_analysis::marks::Message;
 use tracedrop_analysis::messages::Measure;
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_analysis::{LaneFilter, Scope};
+use tracedrop_engine::diagnosis::Timing;
 use tracedrop_model::{CounterId, LaneId};
 use tracedrop_render::Highlight;
 use tracedrop_render::axis::Range;
 use tracedrop_render::picture::Target;
 use tracedrop_render::timeline::{Arrangement, Folding, Overlays};
 use tracedrop_replay::{Machine, Setting};
+
+/// How many times its own length is shown around a finding's evidence, most of it before.
+const EVIDENCE_MARGIN: f64 = 4.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
@@ -30,8 +35,9 @@ pub struct View {
     pub overlays: Overlays,
     pub picked: Option<Picked>,
     pub panel: Panel,
-    /// For a trace that is replayed.
-    pub machine: Machine,
+    pub timing: Timing,
+    /// While two runs share the axis, the duration of the longer.
+    pub longest_run_s: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,11 +59,13 @@ pub struct Panel {
 pub enum Tab {
     #[default]
     Profile,
+    Diagnosis,
     Lanes,
     Calls,
     Messages,
     Tasks,
     Replay,
+    Compare,
     Records,
     About,
 }
@@ -111,7 +119,10 @@ pub enum Action {
     Measure(Measure),
     RecordKind(Option<String>),
     Set(Setting, Option<f64>),
-    ResetMachine,
+    Retime(Timing),
+    ToggleWaits,
+    /// Shows a finding's worst instance.
+    Examine(Evidence),
 }
 
 impl Action {
@@ -149,7 +160,7 @@ pub fn whole_run(catalog: &Catalog) -> Range {
 
 impl View {
     pub fn visible(&self, catalog: &Catalog) -> Range {
-        self.range.unwrap_or(whole_run(catalog))
+        self.range.unwrap_or(self.whole(catalog))
     }
 
     pub fn scope(&self, range: Option<Range>) -> Scope {
@@ -227,21 +238,42 @@ impl View {
             Action::Direct(direction) => self.panel.direction = direction,
             Action::Measure(measure) => self.panel.measure = measure,
             Action::RecordKind(kind) => self.panel.record_kind = kind,
-            Action::Set(setting, value) => self.move_to(self.machine.with(setting, value)),
-            Action::ResetMachine => self.move_to(Machine::default()),
+            Action::Set(setting, value) => {
+                self.apply(Action::Retime(Timing::Replayed(self.machine().with(setting, value))), catalog)
+            }
+            Action::Retime(timing) => {
+                if std::mem::replace(&mut self.timing, timing) != self.timing {
+                    (self.range, self.marked, self.picked) = Default::default();
+                }
+            }
+            Action::ToggleWaits => self.overlays.shows_waits ^= true,
+            Action::Examine(Evidence { span_s, lane, regions }) => {
+                (arrangement.reveal, self.picked) = (lane, None);
+                self.overlays.highlight = regions.map_or(Highlight::Nothing, Highlight::Regions);
+                self.overlays.shows_waits |= span_s.is_some() && !catalog.has_tasks;
+                span_s
+                    .into_iter()
+                    .for_each(|(from_s, to_s)| self.show(to_s, 0.75, EVIDENCE_MARGIN * (to_s - from_s), catalog));
+            }
         }
     }
 
-    /// All times change with the machine.
-    fn move_to(&mut self, machine: Machine) {
-        if std::mem::replace(&mut self.machine, machine) != machine {
-            (self.range, self.marked, self.picked) = Default::default();
-        }
+    pub fn machine(&self) -> Machine {
+        if let Timing::Replayed(machine) = self.timing { machine } else { Machine::default() }
+    }
+
+    fn whole(&self, catalog: &Catalog) -> Range {
+        Range { from_s: 0.0, to_s: whole_run(catalog).to_s.max(self.longest_run_s) }
+    }
+
+    /// The range to ask for. Without one, an answer covers just this trace.
+    pub fn asked_range(&self, catalog: &Catalog) -> Option<Range> {
+        self.range.or((self.longest_run_s > catalog.duration_s).then(|| self.whole(catalog)))
     }
 
     /// Shows `length_s` with `time_s` at that `fraction` of it, as nearly as the run's ends and its clock allow.
     fn show(&mut self, time_s: f64, fraction: f64, length_s: f64, catalog: &Catalog) {
-        let whole_s = whole_run(catalog).to_s;
+        let whole_s = self.whole(catalog).to_s;
         // Below this a pixel would be less than the rounding of a time in seconds.
         let length_s = length_s.max(whole_s * 1e-12).max(2.0 / catalog.ticks_per_second as f64);
         let from_s = (time_s - fraction * length_s).min(whole_s - length_s).max(0.0);

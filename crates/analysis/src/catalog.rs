@@ -21,6 +21,7 @@ pub struct Catalog {
     /// The counters that have samples.
     pub counters: Vec<(CounterId, Counter)>,
     pub has_messages: bool,
+    pub has_collectives: bool,
     pub has_only_totals: bool,
     pub has_only_counts: bool,
     pub has_tasks: bool,
@@ -46,6 +47,7 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         longest_lane_name: definitions.lanes.iter().map(|(_, lane)| lane.name.chars().count()).max().unwrap_or(0),
         layers: layers.map(|(_, layer)| (layer.name.clone(), layer.is_default)).collect(),
         counters: counters.map(|(id, counter)| (id, counter.clone())).collect(),
+        has_collectives: store.has(SeriesKind::Collectives),
         has_messages: store.has(SeriesKind::Sends),
         has_only_totals: store.has_only_totals(),
         has_only_counts: definitions.has_only_counts,

@@ -4,8 +4,10 @@
 pub mod call_tree;
 pub mod catalog;
 pub mod collectives;
+pub mod comparison;
 pub mod counters;
 pub mod details;
+pub mod diagnosis;
 pub mod durations;
 pub mod find;
 pub mod finding;
@@ -31,6 +33,8 @@ pub enum Unavailable {
     NotRecorded(&'static str),
     #[error("There are no {0} in the selected time and lanes.")]
     NoneSelected(&'static str),
+    #[error("{0}")]
+    Unsupported(String),
     #[error("There is no {kind} named {name:?}. This trace has: {known}.")]
     UnknownName { kind: &'static str, name: String, known: String },
     #[error("No lane matches {pattern:?}. This trace has {lanes} lanes, numbered from 0.")]

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Clock, Interval, LaneId, LayerId, Pace};
+use tracedrop_model::{Clock, Interval, LaneId, Layer, LayerId, Pace};
 use tracedrop_store::{CallBlock, SeriesBlock, SeriesKind, Store, Track};
 
 use crate::names::Pattern;
@@ -104,6 +104,11 @@ impl<'a> Selection<'a> {
 
     pub fn over_whole_run(&self) -> Selection<'a> {
         Selection { window: Interval::ALL, ..self.clone() }
+    }
+
+    /// On the layer that has the functions, even where summaries default to states.
+    pub(crate) fn on_calls(&self) -> Selection<'a> {
+        Selection { layer: self.store.definitions.layers.find(&Layer::calls().name), ..self.clone() }
     }
 
     /// The part of the run that the window covers.

@@ -8,7 +8,7 @@ use tracedrop_render::replay::{parse_setting, setting_name};
 use tracedrop_render::units::parse_seconds;
 use tracedrop_replay::{Machine, Setting};
 
-const MACHINE: &str = "The machine that a Dimemas trace is replayed on";
+const MACHINE: &str = "The machine of a replay";
 
 /// Explores HPC execution traces.
 #[derive(Parser)]
@@ -91,13 +91,26 @@ pub enum Command {
     },
     /// The trace's creator, clock and sizes
     About(Report),
-    /// The run time of a Dimemas trace on a stated machine
+    /// Why the run is slow: findings, efficiencies, waits and the critical path
+    Diagnose {
+        #[command(flatten)]
+        report: Report,
+        /// Only this table
+        #[arg(long, value_enum)]
+        by: Option<DiagnosisBy>,
+    },
+    /// The differences between two runs, and how several scale
+    Compare(Comparison),
+    /// The run time on another machine, or with a function made faster
     Replay {
         #[command(flatten)]
         report: Report,
         /// List the run time against this setting: latency, bandwidth, eager-limit, cpu-speed or cores
         #[arg(long, value_name = "SETTING", value_parser = parse_setting_name)]
         sweep: Option<Setting>,
+        /// Make these functions of a timed trace faster, as in solve=2
+        #[arg(long, value_name = "PATTERN=FACTOR", value_parser = parse_faster, conflicts_with = "sweep")]
+        faster: Option<(String, f64)>,
     },
     /// Write some phases of a Dimemas trace as a .trf
     Cut(Rewriting),
@@ -105,6 +118,37 @@ pub enum Command {
     Translate(Rewriting),
     /// Draw a view as PNG or SVG, by the ending of OUT
     Plot(Plot),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiagnosisBy {
+    /// Waits by kind
+    Kind,
+    /// Waits by call path
+    Site,
+    /// Waits by lane
+    Lane,
+    /// Who waits for whom
+    Cause,
+    /// The functions on the critical path
+    Path,
+}
+
+#[derive(Args)]
+pub struct Comparison {
+    #[command(flatten)]
+    pub report: Report,
+    /// The run to compare it with, and any more for the scaling table
+    #[arg(required = true)]
+    pub others: Vec<PathBuf>,
+    /// The problem grows with the number of processes
+    #[arg(long)]
+    pub weak: bool,
+}
+
+fn parse_faster(text: &str) -> Result<(String, f64), String> {
+    let (pattern, factor) = text.rsplit_once('=').ok_or("name the functions and a factor, as in solve=2")?;
+    Ok((pattern.into(), parse_setting(Setting::CpuSpeed, factor)?.unwrap_or(1.0)))
 }
 
 #[derive(Args)]
@@ -200,7 +244,10 @@ pub struct Plot {
     /// Show each lane's call stack and counters in the timeline
     #[arg(long)]
     pub expand: bool,
-    /// Highlight the critical path of the tasks in the timeline
+    /// Shade the waits in the timeline
+    #[arg(long)]
+    pub waits: bool,
+    /// Show the critical path in the timeline
     #[arg(long)]
     pub critical_path: bool,
     /// The setting that `sweep` varies

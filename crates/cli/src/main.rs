@@ -1,6 +1,7 @@
 //! `tracedrop`: the engine of the page, on the command line.
 
 mod arguments;
+mod diagnosis;
 mod dump;
 mod new_file;
 mod open;

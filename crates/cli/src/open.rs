@@ -37,10 +37,20 @@ impl Opened {
     }
 
     pub fn loaded(input: &Input) -> Result<Opened> {
-        let (scope, machine) = (input.scope()?, input.machine.machine()?);
-        let mut opened = Opened { scope, ..Opened::planned(&input.source)? };
+        Opened::loaded_from(&input.source, input)
+    }
+
+    pub fn loaded_from(source: &Source, options: &Input) -> Result<Opened> {
+        let opened = Opened::loaded_for_replay(source, options)?;
+        options.machine.machine()?.map(|_| opened.replay_outcome()).transpose()?;
+        Ok(opened)
+    }
+
+    /// The options may name a machine even if the trace has times of its own.
+    pub fn loaded_for_replay(source: &Source, options: &Input) -> Result<Opened> {
+        let (scope, machine) = (options.scope()?, options.machine.machine()?);
+        let mut opened = Opened { scope, ..Opened::planned(source)? };
         opened.load(machine.unwrap_or_default())?;
-        machine.map(|_| opened.replay_outcome()).transpose()?;
         Ok(opened)
     }
 
@@ -59,7 +69,7 @@ impl Opened {
     pub fn replay_outcome(&self) -> Result<&Outcome, WrongUsage> {
         let refusal = || {
             WrongUsage(format!(
-                "Only a Dimemas trace is replayed on a machine, and this is {}.",
+                "Only a Dimemas trace can do that, and this is {}. `tracedrop replay` predicts its run time.",
                 self.trace.format.label
             ))
         };

@@ -100,7 +100,13 @@ fn timeline(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture>
         scope: opened.scope.clone(),
         surface: Surface { width, height, pixel_ratio: PIXEL_RATIO, theme: style.theme },
         arrangement: Arrangement { expanded, ..Arrangement::default() },
-        overlays: Overlays { highlight: style.highlight.clone(), heat_map, tasks, ..Overlays::default() },
+        overlays: Overlays {
+            highlight: style.highlight.clone(),
+            heat_map,
+            tasks,
+            shows_waits: arguments.waits,
+            ..Overlays::default()
+        },
     })?;
     if frame.scroll.last_first_row > 0 {
         eprintln!("notice: Some rows do not fit. Choose fewer with --lanes, or a greater --height.");

@@ -16,6 +16,7 @@ use tracedrop_render::table::{Cell, Table};
 use tracedrop_render::{tables, units};
 
 use crate::arguments::{Command, MessagesBy, ProfileBy, Report};
+use crate::diagnosis::{compare, diagnose};
 use crate::dump::dump;
 use crate::open::{Opened, with_progress};
 use crate::output::{aligned, print_json, print_table};
@@ -33,7 +34,9 @@ pub fn run(command: Command) -> Result<()> {
         Command::Counts(report) => print_counts(&Opened::loaded(&report.input)?, &report),
         Command::Dump { report, kind } => dump(&report, kind),
         Command::Tasks { report, by } => tasks(&report, by),
-        Command::Replay { report, sweep } => replay(&report, sweep),
+        Command::Diagnose { report, by } => diagnose(&report, by),
+        Command::Compare(arguments) => compare(&arguments),
+        Command::Replay { report, sweep, faster } => replay(&report, sweep, faster),
         Command::Cut(arguments) => rewrite(&arguments, false),
         Command::Translate(arguments) => rewrite(&arguments, true),
         Command::Plot(arguments) => plot(&arguments),

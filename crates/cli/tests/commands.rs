@@ -186,6 +186,29 @@ fn several_traces_in_a_folder_ask_for_a_choice() {
     assert_eq!(locations, [1, 1, 2]);
 }
 
+#[test]
+fn the_demo_is_diagnosed_and_its_cure_predicted() {
+    let demos = fixtures().join("../../demos");
+    let finding = &json(&demos, "diagnose stencil.tar.gz")["findings"][0];
+    assert_eq!((&finding["lanes"], &finding["region"]), (&json!(["rank 9"]), &json!("eos_table_lookup")));
+    let gain_s = |options: &str| {
+        let forecast = json(&demos, &format!("replay stencil.tar.gz {options}"));
+        forecast["recorded_s"].as_f64().unwrap() - forecast["duration_s"].as_f64().unwrap()
+    };
+    assert!(gain_s("--faster eos_table=1").abs() < 1e-9);
+    assert!(gain_s("--faster eos_table=3") > finding["cost_s"].as_f64().unwrap());
+    assert!(gain_s("--latency 100us") < 0.0 && gain_s("--latency 0 --bandwidth 0") > 0.0);
+}
+
+#[test]
+fn a_comparison_lists_the_largest_change_first() {
+    let folder = run_folder();
+    write_run(folder.path(), "slow");
+    fs::write(folder.path().join("slow.2.events"), "0\n*2\nE1\n5dc\nE3\n2710\nL\nL\n").unwrap();
+    let regions = json(&folder, "compare run.otf slow.otf")["regions"].take();
+    assert_holds(&regions[0], &json!({ "name": "f(a, b)", "a_s": 0.0015, "b_s": 0.0085, "delta_s": 0.007 }), "regions");
+}
+
 /// A folder with `run.trf`: two processes of tasks in four phases.
 fn tasks_folder() -> TempDir {
     let folder = TempDir::new().unwrap();

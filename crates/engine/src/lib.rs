@@ -3,6 +3,7 @@
 //! [`Trace::plan`] reads a trace's definitions, [`Loader`]s turn its jobs into batches on any thread or worker, and
 //! [`Trace::append`] stores them. Each question is then a [`Query`](queries::Query).
 
+pub mod diagnosis;
 mod loader;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;

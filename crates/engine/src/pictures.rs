@@ -5,7 +5,7 @@ use tracedrop_analysis::{Result, Scope, Unavailable};
 use tracedrop_model::Pace;
 use tracedrop_render::axis::Range;
 use tracedrop_render::picture::{Picture, Raster};
-use tracedrop_render::timeline::{Arrangement, Frame, Overlays, Surface, frame, overview};
+use tracedrop_render::timeline::{Arrangement, Frame, Overlays, SecondPass, Surface, frame, overview};
 
 use crate::Trace;
 use crate::queries::Query;
@@ -18,14 +18,20 @@ pub struct FrameOf {
     pub overlays: Overlays,
 }
 
+impl FrameOf {
+    fn needs_diagnosis(&self) -> bool {
+        self.overlays.shows_waits || self.overlays.tasks.shows_critical_path
+    }
+}
+
 impl Query for FrameOf {
     type Answer = Frame;
 
     fn runs_while_loading(&self) -> bool {
-        true
+        !self.needs_diagnosis()
     }
 
-    async fn answer(&self, trace: &Trace, _: &Pace) -> Result<Frame> {
+    async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Frame> {
         if trace.store.has_only_totals() {
             return Err(Unavailable::OnlyTotals);
         }
@@ -33,8 +39,10 @@ impl Query for FrameOf {
         let (from_s, tick_s) = (self.scope.from_s.unwrap_or(0.0), selection.clock.seconds(1u64));
         let to_s = self.scope.to_s.unwrap_or(selection.clock.duration_s());
         let range = Range { from_s, to_s: if to_s > from_s { to_s } else { from_s + tick_s } };
-        let (pairs, tasks) = (trace.pairs_if_matched(), trace.task_graph_if_built());
-        Ok(frame(&selection, range, self.surface, &self.arrangement, &self.overlays, pairs, tasks))
+        let interactions = if self.needs_diagnosis() { trace.interactions(pace).await.ok() } else { None };
+        let second_pass =
+            SecondPass { pairs: trace.pairs_if_matched(), tasks: trace.task_graph_if_built(), interactions };
+        Ok(frame(&selection, range, self.surface, &self.arrangement, &self.overlays, second_pass))
     }
 
     fn raster(frame: &mut Frame) -> Option<&mut Raster> {

@@ -45,7 +45,7 @@ impl Query for SummaryJson {
     type Answer = String;
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<String> {
-        Ok(serde_json::to_string(&trace.summary(&self.0, pace).await?).expect("every key is text"))
+        Ok(serde_json::to_string(&trace.recorded().summary(&self.0, pace).await?).expect("every key is text"))
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures::lock::Mutex;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::catalog::{Catalog, catalog};
+use tracedrop_analysis::diagnosis::{Diagnosis, Interactions};
 use tracedrop_analysis::summary::{Summary, summary};
 use tracedrop_analysis::tasks::{self, TaskGraph};
 use tracedrop_analysis::{Result, Scope, Selection};
@@ -15,6 +16,7 @@ use tracedrop_model::{Definitions, LaneId, Pace, natural_order};
 use tracedrop_source::Storage;
 use tracedrop_store::{Batch, Pairs, Store};
 
+use crate::diagnosis::Timing;
 use crate::replay::{Outcome, Replay};
 
 /// An open trace, as far as it has been read.
@@ -26,10 +28,15 @@ pub struct Trace {
     pub store: Store,
     pub read_bytes: u64,
     pub replay: Option<Replay>,
+    /// The recorded trace, if this is one on other clocks.
+    pub(crate) origin: Option<Rc<Trace>>,
     pub(crate) storage: Rc<dyn Storage>,
     order: OnceCell<Vec<LaneId>>,
     pairs: OnceCell<Pairs>,
     task_graph: OnceCell<TaskGraph>,
+    interactions: OnceCell<Interactions>,
+    /// That of the whole trace.
+    pub(crate) diagnosis: OnceCell<Diagnosis>,
     second_pass: Mutex<()>,
 }
 
@@ -40,6 +47,7 @@ pub struct TraceInfo {
     pub input_bytes: u64,
     pub catalog: Catalog,
     pub replay: Option<Outcome>,
+    pub timing: Timing,
 }
 
 impl Trace {
@@ -65,12 +73,20 @@ impl Trace {
             store,
             read_bytes: 0,
             replay: None,
+            origin: None,
+            diagnosis: OnceCell::new(),
+            interactions: OnceCell::new(),
             storage,
             order: OnceCell::new(),
             pairs: OnceCell::new(),
             task_graph: OnceCell::new(),
             second_pass: Mutex::new(()),
         }
+    }
+
+    pub(crate) fn with_store(&self, store: Store, origin: Option<Rc<Trace>>) -> Trace {
+        let (plan, storage) = (self.plan.clone(), self.storage.clone());
+        Trace { store, origin, ..Trace::empty(self.path.clone(), self.format, plan, Definitions::default(), storage) }
     }
 
     pub fn storage(&self) -> &dyn Storage {
@@ -116,8 +132,17 @@ impl Trace {
         self.once(&self.task_graph, TaskGraph::new(&self.store, pace)).await
     }
 
+    /// Finds them, or waits for the query that is doing so. The trace must be fully read.
+    pub async fn interactions(&self, pace: &Pace) -> Result<&Interactions> {
+        if self.interactions.get().is_none() {
+            Interactions::check_size(&self.select(&Scope::default())?)?;
+        }
+        let pairs = self.pairs(pace).await;
+        Ok(self.once(&self.interactions, Interactions::new(&self.store, self.order(), pairs, pace)).await)
+    }
+
     async fn once<'a, T>(&self, result: &'a OnceCell<T>, work: impl Future<Output = T>) -> &'a T {
-        let _turn = self.second_pass.lock().await;
+        let _turn = if result.get().is_none() { Some(self.second_pass.lock().await) } else { None };
         if let Some(result) = result.get() {
             return result;
         }
@@ -146,6 +171,7 @@ impl Trace {
             input_bytes: self.input_bytes(),
             catalog: catalog(&self.store, self.pairs.get()),
             replay: self.replay.as_ref().map(|replay| replay.outcome.clone()),
+            timing: Timing::Recorded,
         }
     }
 }

@@ -128,6 +128,17 @@ macro_rules! keyed_by_name {
 
 keyed_by_name!(Layer, Region, Counter);
 
+/// What counts as a lane's useful work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UsefulTime {
+    /// Calls that compute or do I/O.
+    #[default]
+    Calls,
+    OnlyComputation,
+    /// Also the time between calls.
+    CallsAndGaps,
+}
+
 /// Everything that events refer to by id.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Definitions {
@@ -144,6 +155,7 @@ pub struct Definitions {
     pub about: Vec<(String, String)>,
     /// Whether nothing is known of the records but how many there are of each kind.
     pub has_only_counts: bool,
+    pub useful_time: UsefulTime,
 }
 
 /// The definitions that one loader has found among the events since it last reported.

@@ -58,9 +58,16 @@ impl CollectiveKind {
     pub fn of_name(name: &str) -> CollectiveKind {
         use CollectiveKind::*;
         let name = name.to_ascii_lowercase();
-        let words = [("barrier", Barrier), ("scan", Scan), ("all", AllToAll), ("reduce_scatter", AllToAll)];
-        let rooted = [("bcast", OneToAll), ("scatter", OneToAll), ("gather", AllToOne), ("reduce", AllToOne)];
-        words.into_iter().chain(rooted).find(|(word, _)| name.contains(word)).map_or(Other, |(_, kind)| kind)
+        let name = name.split_once("mpi_").map_or(name.as_str(), |(_, own)| own).trim_start_matches('i');
+        let starts: [(&[&str], _); 5] = [
+            (&["barrier"], Barrier),
+            (&["scan", "exscan"], Scan),
+            (&["allreduce", "allgather", "alltoall", "reduce_scatter"], AllToAll),
+            (&["bcast", "scatter"], OneToAll),
+            (&["gather", "reduce"], AllToOne),
+        ];
+        let known = starts.into_iter().find(|(words, _)| words.iter().any(|word| name.starts_with(word)));
+        known.map_or(Other, |(_, kind)| kind)
     }
 }
 

@@ -10,10 +10,12 @@ mod pace;
 mod sink;
 mod table;
 mod time;
+pub mod units;
 
 pub use category::Category;
 pub use definitions::{
     Additions, Colouring, Communicator, Counter, CounterMode, Definitions, File, Lane, Layer, Region, Translation,
+    UsefulTime,
 };
 pub use events::{
     Attribute, AttributeValue, Channel, Collective, CollectiveKind, Dependency, DependencyKind, Event, IoKind,

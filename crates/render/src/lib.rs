@@ -2,6 +2,7 @@
 
 pub mod axis;
 pub mod charts;
+pub mod diagnosis;
 pub mod draw;
 mod highlight;
 pub mod picture;
@@ -12,10 +13,10 @@ pub mod task_tables;
 pub mod text;
 mod theme;
 pub mod timeline;
-pub mod units;
 
 pub use highlight::Highlight;
 pub use theme::{Colour, Theme};
+pub use tracedrop_model::units;
 
 /// The name for time that belongs to no category.
 pub const OUTSIDE_CALLS: &str = "Outside calls";

@@ -2,15 +2,13 @@
 
 use tracedrop_replay::{Setting, Sweep};
 
-use crate::axis::round_step;
 use crate::charts::Style;
-use crate::picture::{Anchor, Form, Picture, Rect, Target};
+use crate::charts::curves::{Curves, Step};
+use crate::picture::{Anchor, Picture, Rect, Target};
 use crate::table::{Cell, Table};
-use crate::text::text_width;
 use crate::units;
 
 const MIB: f64 = (1 << 20) as f64;
-const HEIGHT: f32 = 200.0;
 
 pub fn setting_name(setting: Setting) -> &'static str {
     match setting {
@@ -64,50 +62,30 @@ pub fn sweep_table(sweep: &Sweep) -> Table {
     Table::new([("value", setting_name(sweep.setting)), ("duration_s", "Run time"), ("speed_up", "Speed-up")], rows)
 }
 
-/// The steps stand at equal distances, and `current` is ringed if it is one of them.
+/// `current` is ringed if it is one of the steps.
 pub fn sweep_chart(sweep: &Sweep, shows_speed_up: bool, current: Option<f64>, style: &Style) -> Picture {
-    let (mut picture, theme) = (Picture::new(style.width, HEIGHT), style.theme);
-    let figure = |duration_s| if shows_speed_up { sweep.speed_up(duration_s) } else { duration_s };
-    let most = sweep.runs.iter().filter_map(|&(_, duration_s)| figure(duration_s)).fold(1e-12, f64::max);
-    let step = round_step(most / 5.0);
-    let top = (most / step - 1e-9).ceil();
-    let label =
-        |level: f64| if shows_speed_up { format!("{}×", units::quantity(level)) } else { units::seconds(level) };
-    let levels: Vec<_> =
-        (0..=top as u32).map(|level| f64::from(level) * step).map(|level| (level, label(level))).collect();
-    let left = levels.iter().map(|(_, text)| text_width(text)).fold(0.0, f32::max) + 6.0;
-    let plot = Rect::new(left, 10.0, style.width - left - 8.0, HEIGHT - 48.0);
-    let y = |value: f64| plot.bottom() - plot.height * (value / (top * step)) as f32;
-    for (level, text) in levels {
-        picture.line((plot.left, y(level)), (plot.right(), y(level)), theme.grid());
-        picture.text(text, (plot.left - 5.0, y(level)), Anchor::End, theme.muted());
-    }
-    let (pitch, mut points, mut free_until) = (plot.width / sweep.runs.len() as f32, Vec::new(), style.width);
-    for (index, &(value, duration_s)) in sweep.runs.iter().enumerate().rev() {
-        let (slot, text) =
-            (Rect { left: plot.left + pitch * index as f32, width: pitch, ..plot }, setting_text(sweep.setting, value));
-        let (x, reach) = (slot.middle().0, text_width(&text) / 2.0);
-        let middle = x.min(style.width - reach);
-        if middle + reach <= free_until {
-            free_until = middle - reach - 4.0;
-            picture.line((x, plot.bottom()), (x, plot.bottom() + 4.0), theme.muted());
-            picture.text(&text, (middle, plot.bottom() + 13.0), Anchor::Middle, theme.muted());
-        }
+    let figures =
+        sweep.runs.iter().map(|&(_, duration_s)| if shows_speed_up { sweep.speed_up(duration_s) } else { duration_s });
+    let step = |&(value, duration_s): &(_, Option<f64>)| {
         let outcome = duration_s.zip(sweep.speed_up(duration_s)).map_or("Deadlock".into(), |(duration_s, speed_up)| {
             format!("{}, {} as fast as the slowest", units::seconds(duration_s), Cell::Factor(speed_up))
         });
-        picture.hit(slot, format!("{text}\n{outcome}"), Some(Target::Setting(sweep.setting, value)));
-        let Some(point) = figure(duration_s).map(|figure| (x, y(figure))) else {
-            picture.text("deadlock", slot.middle(), Anchor::Upright, theme.muted());
-            continue;
-        };
-        picture.fill(Rect::around(point, 3.0), theme.neutral());
-        (value == current).then(|| picture.outline(Rect::around(point, 6.0), theme.ink()));
-        points.push(point);
+        let label = setting_text(sweep.setting, value);
+        Step { tooltip: format!("{label}\n{outcome}"), label, target: Some(Target::Setting(sweep.setting, value)) }
+    };
+    let label = |level| if shows_speed_up { format!("{}×", units::quantity(level)) } else { units::seconds(level) };
+    let (steps, most) = (sweep.runs.iter().map(step).collect(), figures.clone().flatten().fold(0.0, f64::max));
+    let mut curves = Curves::new(setting_name(sweep.setting), steps, most, label, style);
+    curves.add(figures.clone(), style.theme.neutral());
+    for (index, (figure, &(value, _))) in figures.zip(&sweep.runs).enumerate() {
+        let point = curves.point(index, figure.unwrap_or(most / 2.0));
+        match figure {
+            None => curves.picture.text("deadlock", point, Anchor::Upright, style.theme.muted()),
+            Some(_) if value == current => curves.picture.outline(Rect::around(point, 6.0), style.theme.ink()),
+            Some(_) => {}
+        }
     }
-    picture.add(Form::Line, points, theme.neutral());
-    picture.text(setting_name(sweep.setting), (plot.middle().0, HEIGHT - 8.0), Anchor::Middle, theme.ink());
-    picture
+    curves.picture
 }
 
 #[cfg(test)]

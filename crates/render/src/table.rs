@@ -21,6 +21,8 @@ pub enum Cell {
     /// A count that need not be whole.
     Quantity(f64),
     Factor(f64),
+    /// Seconds more or less.
+    Change(f64),
 }
 
 impl Cell {
@@ -44,7 +46,7 @@ impl Cell {
         match *self {
             Cell::Empty | Cell::Text(_) => None,
             Cell::Count(number) | Cell::Bytes(number) => Some(number as f64),
-            Cell::Quantity(number) | Cell::Factor(number) => Some(number),
+            Cell::Quantity(number) | Cell::Factor(number) | Cell::Change(number) => Some(number),
             Cell::Seconds(number) | Cell::Moment(number) | Cell::Share(number) | Cell::Bandwidth(number) => {
                 Some(number)
             }
@@ -81,6 +83,9 @@ impl fmt::Display for Cell {
             Cell::Moment(seconds) => units::moment(*seconds, 1e-9),
             Cell::Share(fraction) => units::share(*fraction),
             Cell::Quantity(number) => units::quantity(*number),
+            Cell::Change(seconds) => {
+                format!("{}{}", if *seconds < 0.0 { "−" } else { "+" }, units::seconds(seconds.abs()))
+            }
             Cell::Factor(factor) => format!("{factor:.2}×"),
             Cell::Bandwidth(bytes_per_s) => units::bandwidth(*bytes_per_s),
         })

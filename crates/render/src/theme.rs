@@ -81,6 +81,15 @@ impl Theme {
         self.pick(0xedf0f4, 0x22282f)
     }
 
+    /// The part of an MPI call that waits for another lane.
+    pub fn waiting(self) -> Colour {
+        self.pick(0x5e130b, 0x8a2415)
+    }
+
+    pub fn path(self) -> Colour {
+        self.pick(0x10161d, 0xfff3b0)
+    }
+
     /// Figures that belong to no category.
     pub fn neutral(self) -> Colour {
         self.pick(0x5f7d9c, 0x7f9fc0)

@@ -14,12 +14,16 @@ pub(crate) struct Meeting {
     last_arrival_s: f64,
     /// The root or else the last to arrive, whose sizes count: whether it is a root, its arrival, and the cost.
     decisive: Option<(bool, f64, f64)>,
+    needs_only_root: bool,
     pub waiters: Vec<u32>,
 }
 
 impl Meeting {
     pub fn end_s(&self) -> Option<f64> {
-        self.decisive.filter(|_| self.absent == 0).map(|(.., cost_s)| self.last_arrival_s + cost_s)
+        match self.decisive? {
+            (true, arrival_s, cost_s) if self.needs_only_root => Some(arrival_s + cost_s),
+            (.., cost_s) => (self.absent == 0).then_some(self.last_arrival_s + cost_s),
+        }
     }
 }
 
@@ -67,6 +71,7 @@ impl Collectives {
         let cost_s = if part.blocking == Blocking::OnlyRoot { 0.0 } else { f64::from(rounds) * round_s };
         let meeting = &mut self.meetings[id.0];
         meeting.absent -= 1;
+        meeting.needs_only_root |= part.blocking == Blocking::OnlyOthers;
         meeting.last_arrival_s = meeting.last_arrival_s.max(time_s);
         if meeting.decisive.is_none_or(|(is_root, arrival_s, _)| (part.is_root, time_s) >= (is_root, arrival_s)) {
             meeting.decisive = Some((part.is_root, time_s, cost_s));

@@ -8,4 +8,4 @@ mod simulation;
 
 pub use machine::{Machine, Setting, Sweep};
 pub use program::{Blocking, ChannelId, CollectivePart, Operation, Program, Receiving, Route, Thread};
-pub use simulation::{Schedule, replay};
+pub use simulation::{Schedule, replay, replay_in_steps};

@@ -25,44 +25,43 @@ impl Message {
     }
 }
 
-/// The next message to be sent, posted and completed. Each channel has its own run of messages.
+/// The next message to be sent, awaited, posted and completed. Each channel has its own run of messages.
 #[derive(Clone, Copy, Default)]
 struct Channel {
     sent: u32,
+    awaited: u32,
     posted: u32,
     completed: u32,
 }
 
 pub(crate) struct Messages {
     channels: Vec<Channel>,
-    is_local: Vec<bool>,
     all: Vec<Message>,
 }
 
 impl Messages {
     pub fn new(program: &Program) -> Messages {
-        let mut uses = vec![(0u32, 0u32); program.routes().len()];
+        let mut uses = vec![[0u32; 2]; program.is_local.len()];
         for operation in program.threads.iter().flat_map(|thread| &thread.operations) {
             match *operation {
-                Operation::Send { channel, .. } => uses[channel.0 as usize].0 += 1,
-                Operation::Receive { channel, .. } => uses[channel.0 as usize].1 += 1,
+                Operation::Send { channel, .. } => uses[channel.0 as usize][0] += 1,
+                Operation::Receive { channel, .. } => uses[channel.0 as usize][1] += 1,
                 _ => {}
             }
         }
         let mut len = 0;
-        let channels = uses.into_iter().map(|(sends, receives)| {
+        let channels = uses.into_iter().map(|[sends, receives]| {
             let first = len;
             len += sends.max(receives);
-            Channel { sent: first, posted: first, completed: first }
+            Channel { sent: first, awaited: first, posted: first, completed: first }
         });
         let channels = channels.collect();
-        let is_local = program.routes().map(|route| route.from.0 == route.to.0).collect();
-        Messages { channels, is_local, all: vec![Message::default(); len as usize] }
+        Messages { channels, all: vec![Message::default(); len as usize] }
     }
 
-    /// Whether both ends are in one process.
-    pub fn is_local(&self, channel: ChannelId) -> bool {
-        self.is_local[channel.0 as usize]
+    pub fn next_awaited(&mut self, channel: ChannelId) -> Option<MessageId> {
+        let Channel { sent, awaited, .. } = &mut self.channels[channel.0 as usize];
+        (awaited < sent).then(|| take(awaited))
     }
 
     pub fn next_sent(&mut self, channel: ChannelId) -> MessageId {

@@ -8,6 +8,8 @@ pub struct Program {
     /// How many processes each communicator has. One that is not listed has those that use it.
     pub communicator_sizes: FxHashMap<u32, u32>,
     routes: IndexSet<Route, FxBuildHasher>,
+    /// For each channel, whether both its ends are in one process.
+    pub(crate) is_local: Vec<bool>,
 }
 
 pub struct Thread {
@@ -30,9 +32,24 @@ pub struct ChannelId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
-    Burst { seconds: f64 },
-    Send { channel: ChannelId, bytes: u64, is_rendezvous: bool, is_blocking: bool },
-    Receive { channel: ChannelId, bytes: u64, part: Receiving },
+    Burst {
+        seconds: f64,
+    },
+    Send {
+        channel: ChannelId,
+        bytes: u64,
+        is_rendezvous: bool,
+        is_blocking: bool,
+    },
+    Receive {
+        channel: ChannelId,
+        bytes: u64,
+        part: Receiving,
+    },
+    /// Until the oldest non-blocking send that was not waited for has started.
+    SendWait {
+        channel: ChannelId,
+    },
     Collective(CollectivePart),
 }
 
@@ -61,6 +78,8 @@ pub struct CollectivePart {
 pub enum Blocking {
     All,
     OnlyRoot,
+    /// The others wait for the root alone.
+    OnlyOthers,
     /// The start of a non-blocking operation.
     Start,
     /// No part of its own, but the wait for the thread's oldest start.
@@ -69,7 +88,15 @@ pub enum Blocking {
 
 impl Program {
     pub fn channel(&mut self, route: Route) -> ChannelId {
-        ChannelId(self.routes.insert_full(route).0 as u32)
+        let (index, is_new) = self.routes.insert_full(route);
+        self.is_local.extend(is_new.then_some(route.from.0 == route.to.0));
+        ChannelId(index as u32)
+    }
+
+    /// For a program whose messages are paired already, and which has no routes.
+    pub fn private_channel(&mut self, is_local: bool) -> ChannelId {
+        self.is_local.push(is_local);
+        ChannelId(self.is_local.len() as u32 - 1)
     }
 
     pub fn routes(&self) -> impl ExactSizeIterator<Item = &Route> {

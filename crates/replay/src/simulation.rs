@@ -50,9 +50,18 @@ struct Simulation<'a> {
     /// The bits of a time, which sort as it does; a serial number to keep ties in order; and a thread.
     turns: BinaryHeap<Reverse<(u64, u64, u32)>>,
     turns_given: u64,
+    /// Since the last pause.
+    operations_begun: usize,
 }
 
+const OPERATIONS_PER_STEP: usize = 1 << 15;
+
 pub fn replay(program: &Program, machine: &Machine) -> Schedule {
+    pollster::block_on(replay_in_steps(program, machine, async || {}))
+}
+
+/// Awaits `pause` every millisecond or so.
+pub async fn replay_in_steps(program: &Program, machine: &Machine, pause: impl AsyncFn()) -> Schedule {
     let mut node_of = FxHashMap::default();
     let runners = program.threads.iter().map(|thread| {
         let next = node_of.len();
@@ -76,10 +85,15 @@ pub fn replay(program: &Program, machine: &Machine) -> Schedule {
         collectives: Collectives::new(program),
         turns: BinaryHeap::new(),
         turns_given: 0,
+        operations_begun: 0,
     };
     (0..program.threads.len() as u32).for_each(|thread| simulation.give_turn(thread, 0.0));
     while let Some(Reverse((bits, _, thread))) = simulation.turns.pop() {
         simulation.take_turn(thread, f64::from_bits(bits));
+        if simulation.operations_begun > OPERATIONS_PER_STEP {
+            simulation.operations_begun = 0;
+            pause().await;
+        }
     }
 
     let duration_s = simulation.runners.iter().map(|runner| runner.now_s).fold(0.0, f64::max);
@@ -129,6 +143,7 @@ impl Simulation<'_> {
             runner.times_s.push(runner.now_s);
             if let Some(&operation) = operations.get(runner.times_s.len() - 1) {
                 self.runner(thread).awaited = self.begin(thread, operation);
+                self.operations_begun += 1;
             }
         }
         true
@@ -175,7 +190,7 @@ impl Simulation<'_> {
     }
 
     fn latency_s(&self, channel: ChannelId) -> f64 {
-        if self.messages.is_local(channel) { 0.0 } else { self.machine.latency_s }
+        if self.program.is_local[channel.0 as usize] { 0.0 } else { self.machine.latency_s }
     }
 
     fn begin(&mut self, thread: u32, operation: Operation) -> Awaited {
@@ -185,7 +200,8 @@ impl Simulation<'_> {
                 Awaited::Nothing
             }
             Operation::Send { channel, bytes, is_rendezvous, is_blocking } => {
-                let (sent_s, is_local) = (self.spend(thread, self.latency_s(channel)), self.messages.is_local(channel));
+                let (sent_s, is_local) =
+                    (self.spend(thread, self.latency_s(channel)), self.program.is_local[channel.0 as usize]);
                 let id = self.messages.next_sent(channel);
                 let message = self.messages.get(id);
                 message.sent_s = Some(sent_s);
@@ -204,12 +220,16 @@ impl Simulation<'_> {
                 }
                 completed.map_or(Awaited::Nothing, Awaited::Arrival)
             }
+            Operation::SendWait { channel } => {
+                self.messages.next_awaited(channel).map_or(Awaited::Nothing, Awaited::Start)
+            }
             Operation::Collective(part) => self.join(thread, &part),
         }
     }
 
     fn join(&mut self, thread: u32, part: &CollectivePart) -> Awaited {
-        let pays_latency = part.blocking != Blocking::All && self.collectives.size(part) > 1;
+        let pays_latency =
+            !matches!(part.blocking, Blocking::All | Blocking::OnlyOthers) && self.collectives.size(part) > 1;
         self.spend(thread, if pays_latency { self.machine.latency_s } else { 0.0 });
         if part.blocking == Blocking::Wait {
             return self.runner(thread).started.pop_front().map_or(Awaited::Nothing, Awaited::End);
@@ -224,6 +244,7 @@ impl Simulation<'_> {
         if part.blocking == Blocking::Start {
             self.runner(thread).started.push_back(id);
         }
-        if only_sends || part.blocking == Blocking::Start { Awaited::Nothing } else { Awaited::End(id) }
+        let goes_on = part.blocking == Blocking::Start || part.blocking == Blocking::OnlyOthers && part.is_root;
+        if only_sends || goes_on { Awaited::Nothing } else { Awaited::End(id) }
     }
 }

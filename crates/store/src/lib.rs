@@ -15,6 +15,7 @@ mod store;
 mod summary;
 mod tally;
 mod track;
+mod warp;
 
 pub use batch::{Batch, Findings};
 pub use calls::{BLOCK_EVENTS, Call, CallBlock, OpenCall};
@@ -26,3 +27,4 @@ pub use series::{BLOCK_ROWS, RowBuffer, Rows, SeriesBlock};
 pub use store::{LaneData, Store};
 pub use tally::{Tally, Totals};
 pub use track::Track;
+pub use warp::Warp;

@@ -85,6 +85,10 @@ impl Track {
         self.roots().map(|id| self.node(id).events).sum()
     }
 
+    pub fn span(&self) -> Interval {
+        Interval { start: self.block_span(0).start, end: self.block_span(self.blocks.len() - 1).end }
+    }
+
     pub fn block_span(&self, index: usize) -> Interval {
         self.levels[0][index].span
     }

@@ -3,6 +3,7 @@
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use tracedrop_engine::diagnosis::{DiagnosisOf, DigestOf, ForecastOf, Timing};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
@@ -10,7 +11,6 @@ use tracedrop_engine::replay::SweepOf;
 use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
-use tracedrop_replay::Machine;
 
 /// A cache can pair a page with the worker of another release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -30,8 +30,8 @@ pub enum ToWorker {
     Ask(Ticket, Box<Request>),
     /// The answer has the new file attached.
     Rewrite(Ticket, Rewrite),
-    /// Replay the trace on this machine, which [`ToPage::Grown`] answers.
-    Replay(Machine),
+    /// Show the trace with other times, which [`ToPage::Grown`] answers.
+    Retime(Timing),
     Forget {
         slot: u32,
     },
@@ -121,6 +121,9 @@ requests!(
     CollectivesOf,
     MainPhase,
     SweepOf,
+    DiagnosisOf,
+    ForecastOf,
+    DigestOf,
     TasksOf,
     NeighboursOf,
     CountCalls,

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use futures::channel::mpsc::unbounded;
 use futures::stream::{self, StreamExt};
 use js_sys::{Array, Date};
 use tracedrop_engine::Trace;
+use tracedrop_engine::diagnosis::Timing;
 use tracedrop_formats::{Found, discover};
 use tracedrop_replay::Machine;
 use tracedrop_source::Entry;
@@ -26,6 +28,7 @@ enum Event {
     Loader(usize, Letter<FromLoader>),
     /// The worker's own note to go on with its tasks, once it has seen what else has come.
     Turn,
+    Retimed(Rc<Trace>, Timing),
 }
 
 /// Says yes at most once in each period.
@@ -69,6 +72,8 @@ pub(crate) async fn serve(
     );
     events.push(letters.map(|letter| Event::Page(letter.body)).boxed_local());
     events.push(Mailbox::new(turns.port1()).letters::<()>().map(|_| Event::Turn).boxed_local());
+    let ((retimed, arrivals), mut recorded) = (unbounded(), None);
+    events.push(arrivals.map(|(trace, timing)| Event::Retimed(trace, timing)).boxed_local());
 
     let (mut loaders, total_bytes) = (Loaders::start(ports, &trace, &blobs), trace.input_bytes());
     let (mut progress, mut repaint) = (Every::new(PROGRESS_EVERY_MS), Every::new(REPAINT_EVERY_MS));
@@ -76,7 +81,7 @@ pub(crate) async fn serve(
     loop {
         if is_loading && loaders.are_done() {
             is_loading = false;
-            announce(&trace, &mut tasks);
+            tasks.announce(trace.clone(), Timing::Recorded);
         } else if is_loading && progress.is_due() {
             page().send(&ToPage::Reading { bytes: trace.read_bytes, total_bytes });
             if repaint.is_due() {
@@ -88,9 +93,12 @@ pub(crate) async fn serve(
             Mailbox::new(turns.port2()).send(&());
         }
         match events.select_next_some().await {
-            Event::Page(ToWorker::Replay(machine)) => {
-                trace = trace.on(machine).map_or(trace, Rc::new);
-                announce(&trace, &mut tasks);
+            Event::Page(ToWorker::Retime(timing)) => {
+                tasks.retime(recorded.get_or_insert_with(|| trace.clone()).clone(), timing, retimed.clone());
+            }
+            Event::Retimed(own, timing) => {
+                trace = own;
+                tasks.announce(trace.clone(), timing);
             }
             Event::Page(ToWorker::Rewrite(ticket, rewrite)) => tasks.rewrite(ticket, trace.clone(), rewrite),
             Event::Page(letter) => take_request(letter, &mut tasks),
@@ -115,12 +123,6 @@ fn plan(found: &Found, blobs: Rc<Blobs>) -> tracedrop_formats::Result<Trace> {
         }
     })?;
     Ok(trace)
-}
-
-/// The trace has all its events.
-fn announce(trace: &Rc<Trace>, tasks: &mut Tasks) {
-    page().send(&ToPage::Grown(Stage::Read, Box::new(trace.info())));
-    tasks.match_messages(trace.clone());
 }
 
 fn find(paths: Vec<String>, files: Array, blobs: &Blobs) -> Result<Vec<Found>, String> {

@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
 use futures::FutureExt;
+use futures::channel::mpsc::UnboundedSender;
 use futures::future::LocalBoxFuture;
 use js_sys::{Array, Date};
 use serde_bytes::ByteBuf;
-use tracedrop_engine::Trace;
+use tracedrop_engine::diagnosis::Timing;
+use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
 
@@ -20,7 +22,8 @@ use crate::rewriting::rewrite;
 
 const SLICE_MS: f64 = 4.0;
 const PROGRESS_EVERY_MS: f64 = 150.0;
-const MATCHING_SLOT: u32 = u32::MAX;
+const SECOND_PASS_SLOT: u32 = u32::MAX;
+const RETIMING_SLOT: u32 = u32::MAX - 1;
 
 struct Awake(AtomicBool);
 
@@ -81,13 +84,31 @@ impl Tasks {
         self.asked.remove(&slot);
     }
 
-    pub fn match_messages(&mut self, trace: Rc<Trace>) {
+    /// Tells the page that the trace has all its events, and starts the second pass over them.
+    pub fn announce(&mut self, trace: Rc<Trace>, timing: Timing) {
+        let own = trace.clone();
+        let tell = move |stage| {
+            page().send(&ToPage::Grown(stage, Box::new(TraceInfo { timing: timing.clone(), ..own.info() })))
+        };
+        tell(Stage::Read);
         let task = Task::new(None, async move |pace: &Pace| {
             trace.pairs(pace).await;
             trace.task_graph(pace).await;
-            page().send(&ToPage::Grown(Stage::Matched, Box::new(trace.info())));
+            tell(Stage::Matched);
+            // Here no newer query cancels it. Whoever asks for them hears of a failure.
+            trace.interactions(pace).await.ok();
         });
-        self.running.insert(MATCHING_SLOT, Task { spent_ms: SLICE_MS, ..task });
+        self.running.insert(SECOND_PASS_SLOT, Task { spent_ms: SLICE_MS, ..task });
+    }
+
+    /// The page offers only timings that it has seen succeed.
+    pub fn retime(&mut self, recorded: Rc<Trace>, timing: Timing, done: UnboundedSender<(Rc<Trace>, Timing)>) {
+        self.running.remove(&SECOND_PASS_SLOT);
+        let task = Task::new(None, async move |pace: &Pace| {
+            let retimed = recorded.retimed(&timing, pace).await.unwrap_or(recorded);
+            done.unbounded_send((retimed, timing)).ok();
+        });
+        self.running.insert(RETIMING_SLOT, task);
     }
 
     pub fn rewrite(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: Rewrite) {

@@ -22,8 +22,14 @@ pub struct Session {
     pub revision: u32,
 }
 
+impl Session {
+    pub fn after(earlier: Option<&Session>, client: Rc<Client>, stage: Stage, info: TraceInfo) -> Session {
+        Session { client, info: info.into(), stage, revision: earlier.map_or(0, |earlier| earlier.revision + 1) }
+    }
+}
+
 impl PartialEq for Session {
     fn eq(&self, other: &Session) -> bool {
-        self.revision == other.revision
+        self.revision == other.revision && Rc::ptr_eq(&self.client, &other.client)
     }
 }

@@ -67,7 +67,7 @@ pub fn Welcome(WelcomeProps { failure, on_open }: &WelcomeProps) -> Html {
             </div>
             <dl>
                 <dt>{"Formats"}</dt>
-                <dd>{"OTF2 (Score-P, EZTrace), OTF (VampirTrace), Paje (SimGrid), and StarPU’s raw traces and event counts"}</dd>
+                <dd>{"OTF2 (Score-P, EZTrace), OTF (VampirTrace), Paraver (Extrae), Dimemas, Paje (SimGrid), and StarPU’s raw traces and event counts"}</dd>
                 <dt>{"What to drop"}</dt>
                 <dd>{"The trace’s folder, all its files, or a .tar, .tar.gz, .tgz or .zip of it"}</dd>
                 <dt>{"Privacy"}</dt>

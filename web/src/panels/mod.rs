@@ -2,9 +2,12 @@
 
 mod about;
 mod calls;
+mod compare;
 mod details;
+mod diagnosis;
 mod dock;
 mod durations;
+mod findings;
 mod lanes;
 mod messages;
 mod profile;
@@ -12,6 +15,7 @@ mod records;
 mod replay;
 mod rewrite;
 mod tasks;
+mod what_if;
 
 pub use about::notices;
 pub use dock::Dock;
@@ -24,13 +28,15 @@ use yew::prelude::*;
 use crate::view::{Action, Panel, Tab};
 use crate::widgets::{segments, use_act, use_session};
 
-const TABS: [(Tab, &str); 8] = [
+const TABS: [(Tab, &str); 10] = [
     (Tab::Replay, "Replay"),
     (Tab::Profile, "Profile"),
+    (Tab::Diagnosis, "Diagnosis"),
     (Tab::Lanes, "Lanes"),
     (Tab::Calls, "Call tree"),
     (Tab::Messages, "Messages"),
     (Tab::Tasks, "Tasks"),
+    (Tab::Compare, "Compare"),
     (Tab::Records, "Records"),
     (Tab::About, "About"),
 ];
@@ -55,7 +61,9 @@ pub fn Panels(props: &Props) -> Html {
     };
     let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| applies(own)).collect();
     let content = match tab {
-        Tab::Profile => html! { <profile::ProfilePanel ..own /> },
+        Tab::Profile => html! { <><findings::FirstFindings /><profile::ProfilePanel ..own /></> },
+        Tab::Diagnosis => html! { <diagnosis::DiagnosisPanel ..own /> },
+        Tab::Compare => html! { <compare::ComparePanel ..own /> },
         Tab::Lanes => html! { <lanes::LanesPanel ..own /> },
         Tab::Calls => html! { <calls::CallsPanel ..own /> },
         Tab::Messages => html! { <messages::MessagesPanel ..own /> },
@@ -81,9 +89,14 @@ pub fn Panels(props: &Props) -> Html {
 
 fn covered(Props { scope, is_marked, panel, .. }: &Props) -> String {
     let is_of_whole = matches!(panel.tab, Tab::About | Tab::Replay);
-    let is_of_all = scope.lanes == Default::default() || is_of_whole;
+    let is_of_all = scope.lanes == Default::default() || is_of_whole || panel.tab == Tab::Compare;
     let lanes = if is_of_all { "all lanes" } else { "the shown lanes" };
-    match scope.from_s.zip(scope.to_s).filter(|_| !is_of_whole).map(|(from_s, to_s)| Range { from_s, to_s }) {
+    match scope
+        .from_s
+        .zip(scope.to_s)
+        .filter(|_| !is_of_whole && (*is_marked || panel.tab != Tab::Diagnosis))
+        .map(|(from_s, to_s)| Range { from_s, to_s })
+    {
         Some(range) => {
             let kind = if *is_marked { "Marked" } else { "Visible" };
             format!("{kind}: {} ({}), {lanes}", range.label(), units::seconds(range.length_s()))

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use tracedrop_engine::diagnosis::Timing;
 use tracedrop_engine::replay::SweepOf;
 use tracedrop_render::replay::{parse_setting, setting_name, setting_text, sweep_chart, sweep_table};
 use tracedrop_render::table::Cell;
@@ -27,14 +28,19 @@ fn explanation(setting: Setting) -> &'static str {
     }
 }
 
-fn control(setting: Setting, machine: &Machine, act: &Callback<Action>) -> Html {
-    let (name, value, steps) = (setting_name(setting), machine.get(setting), setting.steps());
+/// A box for any value, and a slider for the usual ones.
+pub fn control(
+    setting: Setting,
+    name: Option<&'static str>,
+    value: Option<f64>,
+    act: &Callback<(Setting, Option<f64>)>,
+) -> Html {
+    let (name, steps) = (name.unwrap_or(setting_name(setting)), setting.steps());
     let (text, last) = (setting_text(setting, value), steps.len() - 1);
     let position = steps.iter().position(|step| step.unwrap_or(f64::INFINITY) >= value.unwrap_or(f64::INFINITY));
-    let slide = when_some(act, move |event: InputEvent| {
-        Some(Action::Set(setting, *steps.get(typed(&event).parse::<usize>().ok()?)?))
-    });
-    let set = move |text: &str| parse_setting(setting, text).map(|value| Action::Set(setting, value));
+    let slide =
+        when_some(act, move |event: InputEvent| Some((setting, *steps.get(typed(&event).parse::<usize>().ok()?)?)));
+    let set = move |text: &str| parse_setting(setting, text).map(|value| (setting, value));
     html! {
         <div class="setting" title={explanation(setting)}>
             {checked_input(name, "", text.clone(), set, act)}
@@ -65,9 +71,9 @@ pub fn ReplayPanel(Props { machine, .. }: &Props) -> Html {
         <>
             <div class="caption">
                 <h2>{"Machine"}</h2>
-                <button disabled={machine == Machine::default()} onclick={act.reform(|_| Action::ResetMachine)}>{"Reset"}</button>
+                <button disabled={machine == Machine::default()} onclick={act.reform(|_| Action::Retime(Timing::Recorded))}>{"Reset"}</button>
             </div>
-            {for Setting::ALL.map(|setting| control(setting, &machine, &act))}
+            {for Setting::ALL.map(|setting| control(setting, None, machine.get(setting), &act.reform(|(setting, value)| Action::Set(setting, value))))}
             <div aria-busy={(machine != outcome.machine).to_string()}>
                 if let Some(waits) = &outcome.deadlock {
                     <p class="notice grave">{format!("Deadlock: {waits}.")}</p>

@@ -46,6 +46,9 @@ pub fn Legend(Props { shown, highlight }: &Props) -> Html {
             {heat}
             {for frame.regions.iter().map(|(region, colour)| entry(Regions::One(region.id), *colour, &region.name))}
             {for frame.categories.iter().map(|&own| entry(Regions::Category(own), theme.category(own), own.label()))}
+            if frame.has_waits {
+                <span class="entry" title="The part of an MPI call before its partner arrives">{swatch(theme.waiting())}{"Waiting"}</span>
+            }
             if frame.has_outliers {
                 <span class="entry" title="Unusually long for its kernel and type of worker">{"◆ Outlier"}</span>
             }

@@ -1,6 +1,7 @@
 //! The timeline, with its overview, axis, lane names and legend. The worker paints the frames; while one is on its
 //! way, the last is shifted and stretched into place.
 
+mod beside;
 mod gestures;
 mod labels;
 mod legend;
@@ -11,6 +12,7 @@ mod toolbar;
 
 use std::rc::Rc;
 
+pub use beside::{SecondTimeline, timing_banner};
 pub use toolbar::Toolbar;
 use tracedrop_engine::pictures::FrameOf;
 use tracedrop_render::Theme;
@@ -62,7 +64,7 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
     let (stage, axis, marks_ranges) = (use_node_ref(), use_node_ref(), use_state(|| false));
     let (size, visible) = (use_size(&stage), view.visible(&session.info.catalog));
     let asked = use_query(size.map(|size| FrameOf {
-        scope: view.scope(view.range),
+        scope: view.scope(view.asked_range(&session.info.catalog)),
         surface: surface(size, theme),
         arrangement: view.arrangement.clone(),
         overlays: view.overlays(&session.info.catalog),

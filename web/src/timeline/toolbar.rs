@@ -47,6 +47,10 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
             }
             if catalog.has_tasks {
                 {switch("Outliers", !view.overlays.tasks.hides_outliers, Action::ToggleOutliers)}
+            } else if catalog.has_messages || catalog.has_collectives {
+                {switch("Waits", view.overlays.shows_waits, Action::ToggleWaits)}
+            }
+            if catalog.has_tasks || catalog.has_messages || catalog.has_collectives {
                 {switch("Critical path", view.overlays.tasks.shows_critical_path, Action::ToggleCriticalPath)}
             }
             if hidden > 0 {

@@ -2,6 +2,7 @@
 
 mod area_bound;
 mod critical_path;
+mod findings;
 mod graph;
 mod kernels;
 mod neighbourhood;
@@ -9,6 +10,7 @@ mod outliers;
 mod steps;
 
 pub use critical_path::CriticalPath;
+pub use findings::findings;
 pub use graph::{Run, TaskGraph};
 use indexmap::IndexMap;
 pub use kernels::KernelRow;

@@ -1,6 +1,7 @@
 //! The analyses, on stores filled through the sink.
 
 mod call_tree;
+mod diagnosis;
 mod find;
 mod messages;
 mod profile;

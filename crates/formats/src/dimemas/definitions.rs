@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tracedrop_model::{Category, Region};
+use tracedrop_replay::Blocking;
 
 use crate::Value;
 use crate::pcf::Names;
@@ -14,8 +15,12 @@ pub const REDUCE: i64 = 10;
 /// A `.trf` has no `Reduce_scatter_block`, so its scan has the number of that.
 pub const TRF_SCAN: i64 = 13;
 
-pub fn collective_name(code: u16) -> String {
-    COLLECTIVES.split(' ').nth(code.into()).map_or_else(|| format!("collective {code}"), |name| format!("MPI_{name}"))
+pub fn collective_name(code: u16, blocking: Blocking) -> String {
+    match (COLLECTIVES.split(' ').nth(code.into()), blocking) {
+        (Some(name), Blocking::Start | Blocking::Wait) => format!("MPI_I{}", name.to_lowercase()),
+        (Some(name), _) => format!("MPI_{name}"),
+        (None, _) => format!("collective {code}"),
+    }
 }
 
 /// The numbers and quoted texts of a definition, in order.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use tracedrop_model::{
     Channel, Collective, CollectiveKind, Definitions, Event, Id, Interval, Lane, LaneId, Layer, Marker, MessageEnd,
-    NoticeKind, Place, Region, RegionId, Sink, Step, Time,
+    NoticeKind, Place, Region, RegionId, Sink, Step, Time, UsefulTime,
 };
 use tracedrop_replay::{Blocking, Operation, Receiving, Route, Schedule};
 
@@ -49,9 +49,9 @@ impl Script {
                     format!("to receive from {}", message(channel, |route| route.from))
                 }
                 Operation::Collective(part) => {
-                    format!("in {} on communicator {}", collective_name(part.code), part.communicator)
+                    format!("in {} on communicator {}", collective_name(part.code, part.blocking), part.communicator)
                 }
-                Operation::Burst { .. } => unreachable!("a burst waits for nothing"),
+                Operation::Burst { .. } | Operation::SendWait { .. } => unreachable!("a script does not wait there"),
             };
             let name = self.thread_name(thread.process, part.thread);
             format!("{name} waits {awaited} at {}", Place::line(&self.file, part.line_numbers[operation].into()).0)
@@ -74,7 +74,11 @@ impl Script {
     /// Those that [`Script::tell`] must start from. Ticks are nanoseconds, unless the run is too long for them.
     pub fn definitions(&self, schedule: &Schedule) -> Definitions {
         let decimals = ((i64::MAX / 2) as f64 / schedule.duration_s).log10().clamp(0.0, 9.0) as u32;
-        Definitions { ticks_per_second: Some(10u64.pow(decimals)), ..Definitions::default() }
+        // A thread of a task waits between its calls; a process computes there.
+        let has_threads = self.parts.iter().any(|part| part.thread != 0);
+        let useful_time =
+            if has_threads || self.regions.is_empty() { UsefulTime::Calls } else { UsefulTime::CallsAndGaps };
+        Definitions { ticks_per_second: Some(10u64.pow(decimals)), useful_time, ..Definitions::default() }
     }
 
     pub fn tell(&self, schedule: &Schedule, sink: &mut impl Sink) {
@@ -126,16 +130,18 @@ impl Script {
                     Operation::Send { channel, bytes, .. } => {
                         sink.event(lane, Event::Send(message(start, channel, bytes)))
                     }
-                    Operation::Receive { part: Receiving::Post, .. } => {}
+                    Operation::Receive { part: Receiving::Post, .. } | Operation::SendWait { .. } => {}
                     Operation::Receive { channel, bytes, .. } => {
                         sink.event(lane, Event::Receive(message(end, channel, bytes)))
                     }
                     Operation::Collective(part) if part.blocking == Blocking::Wait => {}
                     Operation::Collective(part) => {
-                        let (name, kind) = *operation_names.entry(part.code).or_insert_with(|| {
-                            let name = collective_name(part.code);
-                            (sink.definitions().text(&name), CollectiveKind::of_name(&name))
-                        });
+                        let (name, kind) = *operation_names
+                            .entry((part.code, part.blocking == Blocking::Start))
+                            .or_insert_with(|| {
+                                let name = collective_name(part.code, part.blocking);
+                                (sink.definitions().text(&name), CollectiveKind::of_name(&name))
+                            });
                         let (communicator, sent_bytes, received_bytes) =
                             (part.communicator, part.sent_bytes, part.received_bytes);
                         let span = Interval { start, end };
@@ -146,7 +152,7 @@ impl Script {
                                 name,
                                 kind,
                                 communicator,
-                                root: None,
+                                root: part.is_root.then_some(lane),
                                 sent_bytes,
                                 received_bytes,
                             }),

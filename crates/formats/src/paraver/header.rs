@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tracedrop_model::{Communicator, Definitions, NoticeKind, Notices, Place};
+use tracedrop_model::{Communicator, Definitions, NoticeKind, Notices, Place, UsefulTime};
 use tracedrop_source::{Entry, FileSet, Lines, Storage};
 
 use super::lanes::{Labels, Naming, key};
@@ -105,6 +105,7 @@ pub fn plan(file: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Plan
 
     let mut definitions = Definitions {
         ticks_per_second: Some(header.ticks_per_second),
+        useful_time: if survey.has_states { UsefulTime::OnlyComputation } else { UsefulTime::Calls },
         communicators: survey.communicators,
         about: vec![("Date".into(), header.date.clone())],
         ..Definitions::default()

@@ -2,6 +2,7 @@
 
 mod bars;
 mod columns;
+pub(crate) mod curves;
 mod flame;
 mod lanes;
 mod legend;
@@ -10,6 +11,7 @@ mod tasks;
 
 pub use bars::{categories, collectives, profile, record_counts};
 pub use columns::{durations, message_sizes, traffic};
+pub use curves::scaling;
 pub use flame::flame;
 pub use lanes::lanes;
 pub use legend::{category_legend, heat_legend, legend};

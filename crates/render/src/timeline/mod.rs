@@ -12,6 +12,7 @@ mod poster;
 mod sampling;
 mod strip;
 mod tasks;
+mod waits;
 
 use std::collections::BTreeSet;
 
@@ -20,6 +21,7 @@ pub use poster::{poster, poster_margins};
 use serde::{Deserialize, Serialize};
 pub use tasks::TaskMarks;
 use tracedrop_analysis::Selection;
+use tracedrop_analysis::diagnosis::Interactions;
 use tracedrop_analysis::names::{RegionLabel, Regions};
 use tracedrop_analysis::tasks::TaskGraph;
 use tracedrop_model::{Category, CounterId, LaneId};
@@ -79,6 +81,7 @@ pub struct Overlays {
     pub hides_marks: bool,
     /// Even the regions that have a colour of their own.
     pub colours_by_category: bool,
+    pub shows_waits: bool,
     pub tasks: TaskMarks,
 }
 
@@ -144,6 +147,7 @@ pub struct Frame {
     /// The main ones of those that are painted in a colour of their own.
     pub regions: Vec<(RegionLabel, Colour)>,
     pub has_outliers: bool,
+    pub has_waits: bool,
     pub has_time_outside_calls: bool,
     /// The title of a heat map, and the values at the ends of its scale.
     pub heat_scale: Option<(String, [String; 2])>,
@@ -185,15 +189,22 @@ impl Painter<'_> {
     }
 }
 
-/// `selection` has the window of `range`. `pairs` is absent until messages are matched, and `tasks` until they are linked.
+/// Each is absent until it has been worked out.
+#[derive(Clone, Copy)]
+pub struct SecondPass<'a> {
+    pub pairs: Option<&'a Pairs>,
+    pub tasks: Option<&'a TaskGraph>,
+    pub interactions: Option<&'a Interactions>,
+}
+
+/// `selection` has the window of `range`.
 pub fn frame(
     selection: &Selection,
     range: Range,
     surface: Surface,
     arrangement: &Arrangement,
     overlays: &Overlays,
-    pairs: Option<&Pairs>,
-    tasks: Option<&TaskGraph>,
+    SecondPass { pairs, tasks, interactions }: SecondPass,
 ) -> Frame {
     let layout = layout::layout(selection, arrangement, surface.height);
     let frame = Frame { range, picture: Picture::new(surface.width, surface.height), ..Frame::default() };
@@ -203,10 +214,14 @@ pub fn frame(
         Some(counter) => painter.paint_heat_map(&stripes, counter),
         None => painter.paint_lanes(&stripes),
     }
+    interactions.filter(|_| overlays.shows_waits).into_iter().for_each(|all| painter.shade_waits(&stripes, all));
     painter.paint_stacks(&layout.rows);
     painter.paint_counters(&layout.rows);
     painter.draw_marks(&layout, pairs);
     tasks.into_iter().for_each(|graph| painter.draw_tasks(&layout, graph));
+    let path =
+        interactions.filter(|_| overlays.tasks.shows_critical_path && tasks.is_none_or(|graph| graph.runs.is_empty()));
+    path.into_iter().for_each(|all| painter.draw_path(&layout, all));
     let Painter { raster, mut frame, .. } = painter;
     frame.picture.raster = Some(raster);
     Frame { rows: layout.rows, scroll: layout.scroll, ..frame }
