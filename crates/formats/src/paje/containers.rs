@@ -18,12 +18,12 @@ struct Container {
     parent: Option<usize>,
     lane: Option<LaneId>,
     destroyed: Option<Time>,
-    stacks: Vec<Stack>,
+    /// Pairs of a state type and its place among all stacks.
+    stacks: Vec<(usize, usize)>,
 }
 
 /// The states of one type on one container.
 pub struct Stack {
-    state_type: usize,
     pub states: StateStack,
     pub latest: Time,
     /// What the latest line set, if it was a `PajeSetState`.
@@ -32,13 +32,15 @@ pub struct Stack {
 
 pub struct Containers {
     all: NameSpace<Container>,
+    pub stacks: Vec<Stack>,
     /// The names that more than one container has.
     shared_names: FxHashSet<String>,
 }
 
 impl Containers {
     pub fn new() -> Containers {
-        let mut containers = Containers { all: NameSpace::default(), shared_names: FxHashSet::default() };
+        let mut containers =
+            Containers { all: NameSpace::default(), stacks: Vec::new(), shared_names: FxHashSet::default() };
         containers.add(Word::new(b"0"), Word::new(b"0"));
         (containers.all.items[ROOT].name, containers.all.items[ROOT].parent) = ("root".into(), Some(ROOT));
         containers
@@ -57,6 +59,11 @@ impl Containers {
         self.all.find(word).unwrap_or_else(|| self.add(word, word))
     }
 
+    /// Whether a container with this identifier would change what the word means.
+    pub fn is_only_a_name(&self, word: Word) -> bool {
+        self.all.is_only_a_name(word)
+    }
+
     pub fn create(&mut self, identifier: Word, name: Word, parent: Word, sink: &mut impl Sink) {
         let parent = self.find(parent);
         let index = self.add(identifier, name);
@@ -65,7 +72,7 @@ impl Containers {
         }
         let container = &mut self.all.items[index];
         if let Some(destroyed) = container.destroyed.take() {
-            container.end_states(destroyed, sink);
+            container.end_states(&mut self.stacks, destroyed, sink);
         }
         if container.parent.is_none() {
             (container.name, container.parent) = (name.text().into(), Some(parent));
@@ -89,17 +96,17 @@ impl Containers {
         *self.all.items[index].lane.insert(lane)
     }
 
+    /// Its place among all stacks.
     #[inline(always)]
-    pub fn stack(&mut self, word: Word, state_type: usize, types: &[Type], sink: &mut impl Sink) -> &mut Stack {
+    pub fn stack(&mut self, word: Word, state_type: usize, types: &[Type], sink: &mut impl Sink) -> usize {
         let index = self.find(word);
-        let known = self.all.items[index].stacks.iter().position(|stack| stack.state_type == state_type);
-        let position = known.unwrap_or_else(|| {
-            let (lane, layer) = (self.lane(word, sink), types[state_type].layer(sink.definitions()));
-            let (states, stacks) = (StateStack::new(sink.track(lane, layer)), &mut self.all.items[index].stacks);
-            stacks.push(Stack { state_type, states, latest: Time::MIN, just_set: None });
-            stacks.len() - 1
-        });
-        &mut self.all.items[index].stacks[position]
+        if let Some(&(_, place)) = self.all.items[index].stacks.iter().find(|own| own.0 == state_type) {
+            return place;
+        }
+        let (lane, layer) = (self.lane(word, sink), types[state_type].layer(sink.definitions()));
+        self.all.items[index].stacks.push((state_type, self.stacks.len()));
+        self.stacks.push(Stack { states: StateStack::new(sink.track(lane, layer)), latest: Time::MIN, just_set: None });
+        self.stacks.len() - 1
     }
 
     /// Ends the open states, and corrects the lanes that later lines have told more about. Returns the identifiers of
@@ -108,7 +115,7 @@ impl Containers {
         for index in 0..self.all.items.len() {
             let Some(lane) = self.all.items[index].lane else { continue };
             let destroyed = self.lineage(index).filter_map(|container| container.destroyed).min();
-            self.all.items[index].end_states(destroyed.unwrap_or(end), sink);
+            self.all.items[index].end_states(&mut self.stacks, destroyed.unwrap_or(end), sink);
             let described = self.describe(index);
             if described != sink.definitions().lanes[lane] {
                 sink.revise_lane(lane, described.name, described.path);
@@ -137,8 +144,9 @@ impl Containers {
 }
 
 impl Container {
-    fn end_states(&mut self, time: Time, sink: &mut impl Sink) {
-        for stack in &mut self.stacks {
+    fn end_states(&self, stacks: &mut [Stack], time: Time, sink: &mut impl Sink) {
+        for &(_, place) in &self.stacks {
+            let stack = &mut stacks[place];
             stack.states.replace(time.max(stack.latest), None, sink);
             stack.just_set = None;
         }

@@ -4,6 +4,8 @@ use super::words::Word;
 
 /// No packed word is 0.
 const VACANT: (u64, usize) = (0, 0);
+/// As a fraction of 2^64. Multiplying by it spreads similar numbers far apart.
+pub const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 const SLOTS_PER_WORD: usize = 4;
 
 /// Indices by word. Each line takes four look-ups, which a general hash map makes the slowest step of reading it, so
@@ -25,6 +27,11 @@ impl Dictionary {
     #[inline(always)]
     pub fn get(&self, word: Word) -> Option<usize> {
         let Some(packed) = word.packed() else { return self.get_long(word.bytes()) };
+        self.get_packed(packed)
+    }
+
+    #[inline(always)]
+    pub fn get_packed(&self, packed: u64) -> Option<usize> {
         let (found, index) = self.slots[self.slot_for(packed)];
         (found == packed).then_some(index)
     }
@@ -38,12 +45,13 @@ impl Dictionary {
     pub fn add(&mut self, word: Word, index: usize) {
         match word.packed() {
             _ if self.get(word).is_some() => {}
-            Some(packed) => self.add_short(packed, index),
+            Some(packed) => self.add_packed(packed, index),
             None => drop(self.long.insert(word.bytes().into(), index)),
         }
     }
 
-    fn add_short(&mut self, packed: u64, index: usize) {
+    /// `packed` must be new, and not 0.
+    pub fn add_packed(&mut self, packed: u64, index: usize) {
         self.short_words += 1;
         let mut homeless = vec![(packed, index)];
         if SLOTS_PER_WORD * self.short_words > self.slots.len() {
@@ -59,7 +67,7 @@ impl Dictionary {
     /// The slot that holds the word, or else the one where it belongs.
     #[inline(always)]
     fn slot_for(&self, packed: u64) -> usize {
-        let hash = packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let hash = packed.wrapping_mul(GOLDEN_RATIO) >> 32;
         let mut slot = ((hash * self.slots.len() as u64) >> 32) as usize;
         while self.slots[slot].0 != packed && self.slots[slot].0 != VACANT.0 {
             slot = (slot + 1) & (self.slots.len() - 1);
@@ -98,6 +106,10 @@ impl<T> NameSpace<T> {
     #[inline(never)]
     pub fn first_named(&self, name: Word) -> Option<usize> {
         self.by_name.get(name)
+    }
+
+    pub fn is_only_a_name(&self, word: Word) -> bool {
+        self.identified_by(word).is_none() && self.first_named(word).is_some()
     }
 
     /// Of two objects with one identifier the first stands.

@@ -7,8 +7,9 @@ use tracedrop_source::{Ending, Lines, Storage};
 
 use super::containers::Containers;
 use super::dictionary::NameSpace;
-use super::layouts::{Field, Kind, Layouts, Line, Parsed};
+use super::layouts::{Field, Kind, Layout, Layouts, Line, Parsed};
 use super::links::{self, LinkEnd, Links};
+use super::shortcut::{Cut, Shortcuts, Subject};
 use super::types::Type;
 use super::words::{Word, Words};
 use super::{Context, Tracer, numbers};
@@ -26,6 +27,7 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         sink,
         types: NameSpace::default(),
         containers: Containers::new(),
+        shortcuts: Shortcuts::default(),
         levels: Levels::default(),
         links: Links::default(),
         span: Interval::NOTHING,
@@ -49,6 +51,8 @@ struct Reader<'a, S> {
     /// All but those of containers, which say nothing that is shown.
     types: NameSpace<Type>,
     containers: Containers,
+    /// They are dropped when a new alias hides a name.
+    shortcuts: Shortcuts,
     levels: Levels,
     links: Links,
     span: Interval,
@@ -61,10 +65,15 @@ impl<S: Sink> Reader<'_, S> {
     #[inline(never)]
     fn read_slice(&mut self, text: &[u8], layouts: &mut Layouts, fault: NoticeKind) {
         let mut words = Words::new(text);
-        while words.next_line() {
+        loop {
+            let onward = self.take_shortcuts(&text[words.offset..]);
+            words.offset = text.len() - onward.len();
+            if !words.next_line() {
+                return;
+            }
             self.line_number += 1;
             match layouts.parse(&words) {
-                Parsed::Line(line) if self.read_line(line).is_some() => self.counts[line.layout.number] += 1,
+                Parsed::Line(line) if self.read_line(line, onward).is_some() => self.counts[line.layout.number] += 1,
                 Parsed::Line(_) | Parsed::Malformed => self.notice(fault),
                 Parsed::Declaration => self.counts.resize(layouts.all.len(), 0),
                 Parsed::Nothing => {}
@@ -72,12 +81,29 @@ impl<S: Sink> Reader<'_, S> {
         }
     }
 
+    /// Returns the text from the first line that has none.
+    #[inline(never)]
+    fn take_shortcuts<'a>(&mut self, mut text: &'a [u8]) -> &'a [u8] {
+        while let Some(cut) = Cut::of(text)
+            && let Some(subject) = self.shortcuts.get(&cut)
+            && let Some(time) = numbers::ticks(cut.time, self.context.decimals)
+        {
+            self.change_state(subject, time, cut.value);
+            self.span.include(Interval::at(time));
+            self.counts[subject.layout] += 1;
+            self.line_number += 1;
+            text = &text[cut.len..];
+        }
+        text
+    }
+
+    /// `onward` is the text from the line's start.
     #[inline(always)]
-    fn read_line(&mut self, line: Line) -> Option<()> {
+    fn read_line(&mut self, line: Line, onward: &[u8]) -> Option<()> {
         let Some(time) = line.get(Field::Time) else { return self.read_definition(line) };
         let time = numbers::ticks(time.bytes(), self.context.decimals)?;
         match line.layout.kind {
-            Kind::PushState | Kind::PopState | Kind::SetState | Kind::ResetState => self.change_state(line, time),
+            Kind::PushState | Kind::PopState | Kind::SetState | Kind::ResetState => self.read_state(line, time, onward),
             _ => self.read_other(line, time),
         }?;
         self.span.include(Interval::at(time));
@@ -89,6 +115,9 @@ impl<S: Sink> Reader<'_, S> {
         match line.layout.kind {
             Kind::DefineType => {
                 let name = line.get(Field::Name)?;
+                if self.types.is_only_a_name(line.identifier()?) {
+                    self.shortcuts = Shortcuts::default();
+                }
                 self.types.add(line.identifier()?, name, Type::new(name));
             }
             Kind::DefineValue => {
@@ -103,16 +132,33 @@ impl<S: Sink> Reader<'_, S> {
     }
 
     #[inline(always)]
-    fn change_state(&mut self, line: Line, time: Time) -> Option<()> {
-        let (kind, state_type) = (line.layout.kind, self.type_of(line)?);
-        let region = match kind {
-            Kind::PushState | Kind::SetState => {
-                let value = line.get(Field::Value)?;
-                Some(self.types.items[state_type].region(value, self.context.tracer, self.sink.definitions()))
-            }
-            _ => None,
-        };
+    fn read_state(&mut self, line: Line, time: Time, onward: &[u8]) -> Option<()> {
+        let (Layout { number, kind, extras, .. }, state_type) = (line.layout, self.type_of(line)?);
         let stack = self.containers.stack(line.get(Field::Container)?, state_type, &self.types.items, self.sink);
+        let subject = Subject { layout: *number, kind: *kind, state_type, stack };
+        let value = line.get(Field::Value).filter(|_| matches!(kind, Kind::PushState | Kind::SetState));
+        self.change_state(subject, time, value);
+        for &extra in extras.iter().filter(|_| value.is_some()) {
+            let (key, value) = attribute(line, extra, self.sink.definitions());
+            self.sink.describe_call(self.containers.stacks[stack].states.track, key, value);
+        }
+        let place = |word: Option<Word>| word.map(|word| word.bytes().as_ptr_range());
+        if extras.is_empty()
+            && let Some(cut) = Cut::of(onward)
+            && [Some(Word::new(cut.time)), cut.value].map(place) == [line.get(Field::Time), value].map(place)
+        {
+            self.shortcuts.add(&cut, subject);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn change_state(&mut self, Subject { kind, state_type, stack, .. }: Subject, time: Time, value: Option<Word>) {
+        let region = value.map(
+            #[inline(always)]
+            |value| self.types.items[state_type].region(value, self.context.tracer, self.sink.definitions()),
+        );
+        let stack = &mut self.containers.stacks[stack];
         match kind {
             Kind::PushState | Kind::PopState => stack.states.push_or_pop(time, region, self.sink),
             // StarPU sets each task twice, the second time with more fields.
@@ -120,13 +166,6 @@ impl<S: Sink> Reader<'_, S> {
             _ => stack.states.replace(time, region, self.sink),
         }
         (stack.latest, stack.just_set) = (time, region.filter(|_| kind == Kind::SetState));
-        if !line.layout.extras.is_empty() && region.is_some() {
-            for &extra in &line.layout.extras {
-                let (key, value) = attribute(line, extra, self.sink.definitions());
-                self.sink.describe_call(stack.states.track, key, value);
-            }
-        }
-        Some(())
     }
 
     #[inline(never)]
@@ -134,6 +173,9 @@ impl<S: Sink> Reader<'_, S> {
         match line.layout.kind {
             Kind::CreateContainer => {
                 let (name, parent) = (line.get(Field::Name)?, line.get(Field::Container)?);
+                if self.containers.is_only_a_name(line.identifier()?) {
+                    self.shortcuts = Shortcuts::default();
+                }
                 self.containers.create(line.identifier()?, name, parent, self.sink);
             }
             Kind::DestroyContainer => self.containers.destroy(line.get(Field::Name)?, time),

@@ -8,6 +8,7 @@ mod layouts;
 mod links;
 mod numbers;
 mod records;
+mod shortcut;
 mod types;
 mod words;
 

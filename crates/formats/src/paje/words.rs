@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use wide::u8x16;
 
 /// Lines shorter than this that have no quotes or comments are cut by bit masks, not byte by byte.
-const WINDOW: usize = u64::BITS as usize;
+pub const WINDOW: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy, Default)]
 pub struct Word<'a> {
@@ -16,7 +16,12 @@ pub struct Word<'a> {
 
 impl<'a> Word<'a> {
     pub fn new(bytes: &'a [u8]) -> Word<'a> {
-        Word { onward: bytes, len: bytes.len() }
+        Word::within(bytes, bytes.len())
+    }
+
+    #[inline(always)]
+    pub fn within(onward: &'a [u8], len: usize) -> Word<'a> {
+        Word { onward, len }
     }
 
     #[inline(always)]
@@ -61,7 +66,8 @@ impl<'a> Words<'a> {
     /// Returns whether there was one.
     #[inline(always)]
     pub fn next_line(&mut self) -> bool {
-        let Some((len, in_word)) = self.text[self.offset..].first_chunk().and_then(plain_line) else {
+        let Some(LineMasks { len, in_word, special: 0 }) = self.text[self.offset..].first_chunk().and_then(line_masks)
+        else {
             return self.next_line_by_bytes();
         };
         let (mut starts, mut ends) = (in_word & !(in_word << 1), !in_word & (in_word << 1));
@@ -132,9 +138,19 @@ fn end_of(text: &[u8], start: usize, is_end: impl Fn(u8) -> bool) -> usize {
     start + text[start..].iter().take_while(|&&byte| !is_end(byte)).count()
 }
 
-/// The length of the line, and a bit for each of its bytes that is no blank.
+/// One bit for each byte of a line.
+pub struct LineMasks {
+    /// Without the newline.
+    pub len: usize,
+    /// Those that are no blanks.
+    pub in_word: u64,
+    /// Those that may start a quote or a comment.
+    pub special: u64,
+}
+
+/// None if the line does not end in the window.
 #[inline(always)]
-fn plain_line(window: &[u8; WINDOW]) -> Option<(usize, u64)> {
+pub fn line_masks(window: &[u8; WINDOW]) -> Option<LineMasks> {
     let (mut newlines, mut blanks, mut special) = (0, 0, 0);
     for (half, bytes) in window.as_chunks::<32>().0.iter().enumerate() {
         for (quarter, &bytes) in bytes.as_chunks::<16>().0.iter().enumerate() {
@@ -146,8 +162,8 @@ fn plain_line(window: &[u8; WINDOW]) -> Option<(usize, u64)> {
             special |= bits(equal(b'"') | equal(b'#'));
         }
         if newlines != 0 {
-            let line = (newlines - 1) & !newlines;
-            return (special & line == 0).then_some((newlines.trailing_zeros() as usize, !blanks & line));
+            let (len, line) = (newlines.trailing_zeros() as usize, (newlines - 1) & !newlines);
+            return Some(LineMasks { len, in_word: !blanks & line, special: special & line });
         }
     }
     None

@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use tracedrop_model::{Attribute, AttributeValue, Category, Colouring, Marker, MessageEnd, NoticeKind::*};
 use tracedrop_store::SeriesKind;
 
@@ -116,6 +118,28 @@ fn values_give_names_and_colours_and_an_alias_wins_over_a_name() {
         definitions.regions.iter().map(|(_, own)| (&*own.name, own.category, own.colouring)).collect();
     assert_eq!(regions, [("MPI_Send", Category::Mpi, Colouring::Own([0, 0, 255]))]);
     assert_eq!(definitions.texts[marker.name], "v2");
+}
+
+#[test]
+fn a_repeated_line_follows_the_definitions_of_its_moment() {
+    let round = |from: u32| format!("push {from}e-9 A S x\npop {}e-9 A S\n# {:99}\n", from + 1, "");
+    let opened = run(&[round(1), round(3), "create 0 A T 0 Shadow\n".into(), round(5), round(7)].concat());
+    assert_eq!([opened.calls("A"), opened.calls("Shadow")], [["x 1..2", "x 3..4"], ["x 5..6", "x 7..8"]]);
+    assert_eq!(opened.summary.records["PajePopState"], 4);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Long lines are cut byte by byte, and get no shortcut.
+    #[test]
+    fn trailing_blanks_change_nothing(
+        lines in prop::collection::vec(r#" ?(push|pop|set) [1-3] (a|b|"a"|"a b"|#) S( (x|y|"x"|""|"x y"|#x|x#|"|"x"y)){0,2}"#, 0..60),
+    ) {
+        let read = |blanks: usize| run(&lines.iter().map(|line| format!("{line}\r{:blanks$}\n", "")).collect::<String>());
+        let (short, long) = (read(0), read(64));
+        assert_eq!((short.figures(), short.notices()), (long.figures(), long.notices()));
+    }
 }
 
 #[test]
