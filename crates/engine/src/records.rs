@@ -61,7 +61,7 @@ impl RecordRow {
             Cell::text(&self.kind),
             self.lane.as_ref().map_or(Cell::Empty, |(_, name)| Cell::text(name)),
             self.time_s.map_or(Cell::Empty, Cell::Moment),
-            self.ticks.map_or(Cell::Empty, |ticks| Cell::Count(ticks as u64)),
+            self.ticks.map_or(Cell::Empty, |ticks| ticks.try_into().map_or(Cell::Quantity(ticks as f64), Cell::Count)),
             Cell::text(&self.fields),
             Cell::text(&self.file),
         ]
