@@ -70,11 +70,11 @@ pageTest('clocks that disagree are corrected, and the timeline can show either',
   const barriers = skew => [0, 1, 2].map(step => ['MPI_Barrier', skew + 1e6 * step + 9e5, skew + 1e6 * (step + 1)]);
   await open(page, writeTrace('skewed', [0, 0, 5e6].map(skew => [['main', skew, skew + 4e6], ...barriers(skew)])));
   await press(page, 'Diagnosis');
-  assert.match(await page.locator('.panel .notice').first().innerText(), /clocks are up to 4\.90\sms apart/);
+  assert.match(await page.locator('.panel .notice').first().innerText(), /clocks are up to 5\.00\sms apart/);
   assert.equal(await end(page), '9 ms');
   await press(page, 'Show the timeline on corrected clocks');
   await show(page);
-  assert.equal(await end(page), '4.1 ms');
+  assert.equal(await end(page), '4 ms');
 });
 
 pageTest('a second trace is compared, with a timeline that zooms with the first', async page => {

@@ -1,10 +1,11 @@
 //! Estimates how far each process's clock is off, from the rule that nothing ends before its cause begins.
 //!
-//! Offsets are raised no further than it takes to keep every rule, which leaves them off by about a latency. Clocks
-//! that break no rule are left alone.
+//! Offsets are raised no further than it takes to keep every rule. That misses the clock of a rank that always waits
+//! and is ahead, so ranks that always leave barriers well after the others are then set back. Both leave an error of
+//! about a latency.
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{Id, LaneId, Pace, Time};
+use tracedrop_model::{CollectiveKind, Id, LaneId, Pace, Time};
 use tracedrop_store::Store;
 
 use super::Interactions;
@@ -12,11 +13,15 @@ use super::links::Part;
 
 /// Clocks that drift have no offsets that satisfy every rule.
 const MOST_RAISES: usize = 256;
+/// A rank may be late out of fewer barriers by chance.
+const LEAST_BARRIERS: usize = 3;
 
 /// None of `later` ends before all of `earlier` have begun. Each is a process and a time.
 struct Rule {
     earlier: Vec<(usize, i128)>,
     later: Vec<(usize, i128)>,
+    /// Whether all of `later` end at about the same time.
+    is_barrier: bool,
 }
 
 fn rules(all: &Interactions, store: &Store) -> Vec<Rule> {
@@ -29,14 +34,18 @@ fn rules(all: &Interactions, store: &Store) -> Vec<Rule> {
         *least = flight.min(*least);
     }
     let messages = quickest.into_iter().filter(|((sender, receiver), _)| sender != receiver);
-    let messages = messages
-        .map(|((sender, receiver), flight)| Rule { earlier: vec![(sender, 0)], later: vec![(receiver, flight)] });
+    let messages = messages.map(|((sender, receiver), flight)| Rule {
+        earlier: vec![(sender, 0)],
+        later: vec![(receiver, flight)],
+        is_barrier: false,
+    });
     let meetings = all.meetings.iter().filter(|meeting| meeting.has_pattern).map(|meeting| {
         let side = |parts: Vec<&Part>, time: fn(&Part) -> Time| {
             parts.iter().map(|part| (process(part.stop.lane), ticks(time(part)))).collect()
         };
+        let is_barrier = matches!(meeting.kind, CollectiveKind::Barrier | CollectiveKind::AllToAll);
         let (needed, needing) = meeting.sides(store);
-        Rule { earlier: side(needed, |part| part.span.start), later: side(needing, |part| part.span.end) }
+        Rule { earlier: side(needed, |part| part.span.start), later: side(needing, |part| part.span.end), is_barrier }
     });
     messages.chain(meetings).collect()
 }
@@ -70,17 +79,39 @@ fn raise(rules: &[Rule], offsets: &mut [i128]) -> bool {
     has_risen
 }
 
-/// By lane, in ticks.
-pub(super) async fn estimate_offsets(all: &Interactions, store: &Store, pace: &Pace) -> Vec<i64> {
-    let (rules, mut offsets) = (rules(all, store), vec![0i128; all.stops.len()]);
+async fn keep_rules(rules: &[Rule], offsets: &mut [i128], pace: &Pace) {
     for _ in 0..MOST_RAISES.min(offsets.len()) {
-        if !raise(&rules, &mut offsets) {
+        if !raise(rules, offsets) {
             break;
         }
         pace.pause().await;
     }
+}
+
+/// Sets back each process that leaves every barrier later than the first by more than the quickest barrier takes.
+fn align_exits(rules: &[Rule], offsets: &mut [i128]) {
+    let (mut lags, mut quickest) = (vec![(0, i128::MAX); offsets.len()], i128::MAX);
+    for rule in rules.iter().filter(|rule| rule.is_barrier && rule.later.len() > 1) {
+        let Some((last_begin, first_end)) = rule.extremes(offsets) else { continue };
+        quickest = quickest.min(first_end - last_begin);
+        for &(process, end) in &rule.later {
+            let (barriers, least) = lags[process];
+            lags[process] = (barriers + 1, least.min(end + offsets[process] - first_end));
+        }
+    }
+    let late =
+        offsets.iter_mut().zip(lags).filter(|&(_, (barriers, lag))| barriers >= LEAST_BARRIERS && lag > quickest);
+    late.for_each(|(offset, (_, lag))| *offset -= lag);
+}
+
+/// By lane, in ticks.
+pub(super) async fn estimate_offsets(all: &Interactions, store: &Store, pace: &Pace) -> Vec<i64> {
+    let (rules, mut offsets) = (rules(all, store), vec![0i128; all.stops.len()]);
+    keep_rules(&rules, &mut offsets, pace).await;
+    align_exits(&rules, &mut offsets);
+    keep_rules(&rules, &mut offsets, pace).await;
     // Rules that contradict each other can lead the estimate astray.
-    if breach(&rules, &offsets) >= breach(&rules, &vec![0; offsets.len()]) {
+    if breach(&rules, &offsets) > breach(&rules, &vec![0; offsets.len()]) {
         offsets.fill(0);
     }
     let of_lane = |lane| offsets[store.definitions.process_of(lane).index()];
