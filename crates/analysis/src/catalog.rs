@@ -24,6 +24,7 @@ pub struct Catalog {
     pub has_io: bool,
     /// Whether it comes from a tracer that watches nothing but I/O.
     pub is_only_io: bool,
+    pub has_collectives: bool,
     pub has_only_totals: bool,
     pub has_only_counts: bool,
     pub has_tasks: bool,
@@ -49,6 +50,7 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         longest_lane_name: definitions.lanes.iter().map(|(_, lane)| lane.name.chars().count()).max().unwrap_or(0),
         layers: layers.map(|(_, layer)| (layer.name.clone(), layer.is_default)).collect(),
         counters: counters.map(|(id, counter)| (id, counter.clone())).collect(),
+        has_collectives: store.has(SeriesKind::Collectives),
         has_messages: store.has(SeriesKind::Sends),
         has_io: crate::io::is_recorded(store),
         is_only_io: store.recorded_io.is_some(),

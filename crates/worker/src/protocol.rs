@@ -3,6 +3,7 @@
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use tracedrop_engine::diagnosis::{DiagnosisOf, DigestOf, ForecastOf, Timing};
 use tracedrop_engine::io::{FirstIoOperations, IoListing, IoOf, IoOffsetsOf, IoRegionsOf, IoWindowsOf};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
@@ -11,7 +12,6 @@ use tracedrop_engine::replay::SweepOf;
 use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
-use tracedrop_replay::Machine;
 
 /// A cache can pair a page with the worker of another release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -33,8 +33,8 @@ pub enum ToWorker {
     Rewrite(Ticket, Rewrite),
     /// The answer has the CSV file attached.
     List(Ticket, Box<IoListing>),
-    /// Replay the trace on this machine, which [`ToPage::Grown`] answers.
-    Replay(Machine),
+    /// Show the trace with other times, which [`ToPage::Grown`] answers.
+    Retime(Timing),
     Forget {
         slot: u32,
     },
@@ -129,6 +129,9 @@ requests!(
     FirstIoOperations,
     MainPhase,
     SweepOf,
+    DiagnosisOf,
+    ForecastOf,
+    DigestOf,
     TasksOf,
     NeighboursOf,
     CountCalls,

@@ -2,6 +2,7 @@
 
 mod bars;
 mod columns;
+pub(crate) mod curves;
 mod flame;
 mod io;
 mod io_maps;
@@ -12,6 +13,7 @@ mod tasks;
 
 pub use bars::{categories, collectives, profile, record_counts};
 pub use columns::{durations, message_sizes, traffic};
+pub use curves::scaling;
 pub use flame::flame;
 pub use io::{io_bandwidth, io_offsets, io_sizes};
 pub use io_maps::{io_over_time, io_regions, io_shares};
