@@ -12,9 +12,9 @@ const chart = (page, title) => page.locator('figure', { hasText: title }).locato
 const covered = page => page.locator('.scope span').innerText();
 const headline = page => page.locator('.panel .total').innerText();
 
-function darshanLog(name, options) {
+function darshanLog(name, { ranks = 4, ...options } = {}) {
   const file = path.join(scratch, `${name}.darshan`);
-  writeDarshanLog(file, 4, 300, options);
+  writeDarshanLog(file, ranks, 300, options);
   return file;
 }
 
@@ -73,9 +73,10 @@ pageTest('operations are filtered by file and kind, and lead to the timeline', a
   assert.match(await covered(page), /^Visible: 5\.1/);
 });
 
-for (const [title, y] of [['Bandwidth over time', 100], ['File regions', 10], ['Bytes by lane and file', 10], ['Offset against time', 198]]) {
+for (const [title, y] of [['Bandwidth over time', 100], ['File regions', 10], ['Bytes by lane and file', 10], ['Offset against time', 100]]) {
   pageTest(`a click in "${title}" moves the timeline`, async page => {
-    await open(page, darshanLog('clicked'));
+    // Enough ranks to fill every chart.
+    await open(page, darshanLog('clicked', { ranks: 96 }));
     await chart(page, title).scrollIntoViewIfNeeded();
     const { width } = await chart(page, title).boundingBox();
     await chart(page, title).click({ position: { x: 0.34 * width, y } });
