@@ -211,7 +211,7 @@ impl Row for Sample {
 }
 
 impl Row for IoOperation {
-    #[inline]
+    #[inline(always)]
     fn from_cells(cell: impl Fn(usize) -> u64) -> Self {
         use IoKind::*;
         IoOperation {

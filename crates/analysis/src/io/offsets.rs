@@ -41,12 +41,17 @@ pub async fn offsets(selection: &Selection<'_>, extent: Extent, pace: &Pace) -> 
     let columns_per_tick = Offsets::COLUMNS as f64 / span.ticks().max(1) as f64;
     let rows_per_byte = Offsets::ROWS as f64 / extent.end_byte.max(1) as f64;
     let row = |byte: u64| ((byte as f64 * rows_per_byte) as usize).min(Offsets::ROWS - 1);
-    let mark = |lane, operation: &IoOperation| {
-        let Some((start, end)) = byte_range(operation) else { return };
-        let column = (span.clamp(operation.span.start).since(span.start) as f64 * columns_per_tick) as usize;
-        grid[column.min(Offsets::COLUMNS - 1)][row(start)..=row(end - 1)].fill(Some(lane));
-    };
-    Scan::new(selection, ChosenFiles::only(definitions, [extent.file]), Order::WithinProcess).run(pace, mark).await;
+    Scan::new(selection, ChosenFiles::only(definitions, [extent.file]), Order::WithinProcess)
+        .run(
+            pace,
+            #[inline(always)]
+            |lane, operation: &IoOperation| {
+                let Some((start, end)) = byte_range(operation) else { return };
+                let column = (span.clamp(operation.span.start).since(span.start) as f64 * columns_per_tick) as usize;
+                grid[column.min(Offsets::COLUMNS - 1)][row(start)..=row(end - 1)].fill(Some(lane));
+            },
+        )
+        .await;
 
     let mut positions = vec![None; definitions.lanes.len()];
     grid.iter().flatten().flatten().for_each(|lane| positions[lane.index()] = Some(0));

@@ -44,7 +44,7 @@ impl<'a> Operations<'a> {
     pub async fn next_rows(&mut self, pace: &Pace) -> Option<Vec<OperationRow>> {
         let (selection, mut rows) = (&self.selection, Vec::new());
         loop {
-            let has_more = self.scan.step(|lane, own| {
+            let has_more = self.scan.step(&mut |lane, own| {
                 rows.extend(self.kind.is_none_or(|kind| kind == own.kind).then(|| OperationRow {
                     kind: own.kind,
                     file: selection.store.definitions.files[own.file].clone(),

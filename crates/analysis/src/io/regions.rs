@@ -25,6 +25,10 @@ fn checked_size(selection: &Selection, size: u64) -> Result<u64> {
 /// The first and the last region of some bytes.
 #[inline]
 fn touched((start, end): (u64, u64), size: u64) -> (u64, u64) {
+    // Dividing is slow, and most sizes that people choose need none.
+    if size.is_power_of_two() {
+        return (start >> size.trailing_zeros(), (end - 1) >> size.trailing_zeros());
+    }
     let first = start / size;
     (first, if end - first * size <= size { first } else { (end - 1) / size })
 }
@@ -47,23 +51,28 @@ pub async fn region_map(selection: &Selection<'_>, files: &[Extent], size: u64, 
     let empty =
         |own: &&Extent| vec![(IoTally::default(), Interval::NOTHING); regions(own).div_ceil(1 << shift) as usize];
     let mut rows: Vec<_> = files.iter().map(empty).collect();
-    let count = |_, operation: &IoOperation| {
-        let Some((mut start, end)) = byte_range(operation) else { return };
-        let (mut first, last) = touched((start, end), size);
-        for (tally, span) in rows[row_of[operation.file.index()]].iter_mut().skip((first >> shift) as usize) {
-            let last_here = last.min(first | ((1 << shift) - 1));
-            let end_here = if last_here == last { end } else { (last_here + 1) * size };
-            let side = if operation.kind == IoKind::Read { &mut tally.reads } else { &mut tally.writes };
-            side.add(Transfers { count: last_here - first + 1, bytes: end_here - start, ticks: 0 });
-            span.include(operation.span);
-            if last_here == last {
-                break;
-            }
-            (first, start) = (last_here + 1, end_here);
-        }
-    };
     let chosen = ChosenFiles::only(definitions, files.iter().map(|own| own.file));
-    Scan::new(selection, chosen, Order::WithinProcess).run(pace, count).await;
+    Scan::new(selection, chosen, Order::WithinProcess)
+        .run(
+            pace,
+            #[inline(always)]
+            |_, operation: &IoOperation| {
+                let Some((mut start, end)) = byte_range(operation) else { return };
+                let (mut first, last) = touched((start, end), size);
+                for (tally, span) in rows[row_of[operation.file.index()]].iter_mut().skip((first >> shift) as usize) {
+                    let last_here = last.min(first | ((1 << shift) - 1));
+                    let end_here = if last_here == last { end } else { (last_here + 1) * size };
+                    let side = if operation.kind == IoKind::Read { &mut tally.reads } else { &mut tally.writes };
+                    side.add(Transfers { count: last_here - first + 1, bytes: end_here - start, ticks: 0 });
+                    span.include(operation.span);
+                    if last_here == last {
+                        break;
+                    }
+                    (first, start) = (last_here + 1, end_here);
+                }
+            },
+        )
+        .await;
     let named = files.iter().zip(rows).map(|(own, bins)| {
         let amounts = bins.iter().map(|(tally, span)| Amount::new(tally, *span, selection.clock));
         (definitions.files[own.file].clone(), amounts.collect())

@@ -167,7 +167,7 @@ impl<'a> Scan<'a> {
 
     /// Visits about a block's worth of operations. Returns whether there may be more.
     #[inline(never)]
-    pub fn step(&mut self, mut visit: impl FnMut(LaneId, &IoOperation)) -> bool {
+    pub fn step(&mut self, visit: &mut impl FnMut(LaneId, &IoOperation)) -> bool {
         let mut passed = 0;
         while passed < BLOCK_ROWS {
             let (upcoming, under_way) = (self.upcoming(), self.turns.peek().map(|turn| turn.0));
@@ -177,7 +177,7 @@ impl<'a> Scan<'a> {
                 let rest = self.rests.get_mut(&position).expect("a block with a turn has a rest");
                 let is_due = |own: &&IoOperation| until.is_none_or(|until| (own.span.start, position) < until);
                 let due = rest.as_slice().iter().take_while(is_due).count();
-                self.handles.pass(self.blocks[position].1, rest.take(due), &mut visit);
+                self.handles.pass(self.blocks[position].1, rest.take(due), visit);
                 passed += due;
                 match rest.as_slice().first() {
                     Some(next) => self.turns.push(Reverse((next.span.start, position))),
@@ -190,7 +190,7 @@ impl<'a> Scan<'a> {
             let is_alone = under_way.is_none() && self.upcoming().is_none_or(|(start, _)| block.span.end <= start);
             let operations = self.rows.read::<IoOperation>(&self.handles.store.pages, block.page);
             if is_alone {
-                self.handles.pass(lane, operations, &mut visit);
+                self.handles.pass(lane, operations, visit);
                 return true;
             }
             self.rests.insert(self.begun - 1, operations.collect::<Vec<_>>().into_iter());

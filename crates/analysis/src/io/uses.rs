@@ -60,19 +60,23 @@ impl Uses {
         }
         let (mut growing, mut latest) = (IndexMap::<(FileId, LaneId), Growing, FxBuildHasher>::default(), 0);
         let mut scan = Scan::new(selection, filter.in_all_interfaces(definitions), Order::WithinProcess);
-        let count = |lane, operation: &IoOperation| {
-            if !is_summarised(operation) {
-                return;
-            }
-            if growing.get_index(latest).is_none_or(|(key, _)| *key != (operation.file, lane)) {
-                let entry = growing.entry((operation.file, lane));
-                latest = entry.index();
-                let own = || FileUse::new(operation.file, FileUser::Lane(lane));
-                entry.or_insert_with(|| Growing { own: own(), previous_ends: [0; 2], end_byte: 0 });
-            }
-            growing[latest].count(operation);
-        };
-        scan.run(pace, count).await;
+        scan.run(
+            pace,
+            #[inline(always)]
+            |lane, operation: &IoOperation| {
+                if !is_summarised(operation) {
+                    return;
+                }
+                if growing.get_index(latest).is_none_or(|(key, _)| *key != (operation.file, lane)) {
+                    let entry = growing.entry((operation.file, lane));
+                    latest = entry.index();
+                    let own = || FileUse::new(operation.file, FileUser::Lane(lane));
+                    entry.or_insert_with(|| Growing { own: own(), previous_ends: [0; 2], end_byte: 0 });
+                }
+                growing[latest].count(operation);
+            },
+        )
+        .await;
 
         let mut facts = vec![FileFacts::default(); definitions.files.len()];
         for opening in scan.openings() {

@@ -111,7 +111,7 @@ impl<'a> WindowRows<'a> {
     pub async fn next_rows(&mut self, pace: &Pace) -> Option<Vec<WindowRow>> {
         let (windows, mut rows) = (self.windows, Vec::new());
         loop {
-            let has_more = self.scan.step(|_, own| {
+            let has_more = self.scan.step(&mut |_, own| {
                 if is_summarised(own) {
                     self.pending.entry((windows.holding(own.span.start), own.file)).or_default().count(own);
                 }
