@@ -8,7 +8,7 @@ import { tracedropPage } from './page.mjs';
 const RANKS = 64;
 const SIZES = { 'Window size': ['10s', '100ms', '1us'], 'Region size': ['64MiB', '1000000', '1'] };
 
-// It times the reading alone, without Python's start and the imports.
+// It also times the reading alone, without Python's start and the imports.
 const PYDARSHAN = `
 import sys, time
 sys.path.insert(0, sys.argv[1])
@@ -43,16 +43,17 @@ export async function darshan({ kit, scratch, root, program, measureCommand, mea
   const [peer, command, page] = await race(
     async () => {
       const run = await measureCommand(['python3', '-c', PYDARSHAN, `${scratch}/pydarshan`, file], { keepOutput: true });
-      const [wallS, segments] = (run.output ?? '').split(' ').map(Number);
-      return { ...run, wallS, segments };
+      const [readingS, segments] = (run.output ?? '').split(' ').map(Number);
+      return { ...run, readingS, segments };
     },
     () => measureCommand([program, 'summary', file, '--json'], { keepOutput: true }),
     () => measurePage(tracedropPage(root, folder)),
   );
   assert.equal(Object.values(JSON.parse(command.output).regions).reduce((sum, { calls }) => sum + calls, 0), peer.segments);
   for (const [name, own] of [['command line', command], ['page', page]]) {
-    row(`Darshan, ${name}`, cost(own), `PyDarshan ${cost(peer)}`, ...atLeast(peer.wallS / own.wallS, 5, 'x as fast'));
+    row(`Darshan, ${name}`, cost(own), `PyDarshan with its start ${cost(peer)}`, ...atLeast(peer.wallS / own.wallS, 5, 'x as fast'));
   }
+  row('Darshan, command line', cost(command), `PyDarshan, reading alone ${peer.readingS.toFixed(2)} s`, ...atLeast(peer.readingS / command.wallS, 5, 'x as fast'));
 }
 
 export async function ioSizes({ scratch, root, events, measurePage, succeeded, row, atMost }) {
