@@ -85,7 +85,7 @@ impl<'a> Text<'a> {
             line.accept(b"*");
             Some((unescaped(line.quoted()?), unescaped(line.quoted()?)))
         };
-        Some(self.through(b"*/")?.split(|byte| b"\r\n".contains(byte)).filter_map(pair).collect())
+        Some(self.through(b"*/")?.split(|&byte| byte == b'\n').filter_map(pair).collect())
     }
 
     fn fields(&mut self) -> Option<Vec<Field>> {
@@ -207,8 +207,7 @@ impl<'a> Text<'a> {
     fn skip_space(&mut self) {
         self.rest = self.rest.trim_ascii_start();
         while self.rest.starts_with(b"//") {
-            self.rest =
-                self.rest[memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len())..].trim_ascii_start();
+            self.rest = self.rest[memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len())..].trim_ascii_start();
         }
         // No token is longer than two bytes.
         self.has_run_out |= self.rest.len() < 2;

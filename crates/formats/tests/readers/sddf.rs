@@ -99,12 +99,6 @@ fn text_as_people_save_it_reads_the_same() {
 }
 
 #[test]
-fn a_comment_ends_at_a_bare_carriage_return() {
-    let text = pablo("\"Write\" { 2, 0, 1, 3, 8 };;\n").replace('\n', "\r");
-    assert_eq!(open(&Files::one("t", text)).summary.records["Write"], 1);
-}
-
-#[test]
 fn packets_that_cross_slices_are_read_whole() {
     let records: String =
         (0..20_000).map(|time| format!("\"Open\" {{ {time}, 0, 0.5, 3, [2] {{ \"a\"\" }} }};;\n")).collect();
