@@ -68,7 +68,7 @@ impl Query for DiagnosisOf {
         let (selection, all) = (trace.select(&self.0)?, trace.interactions(pace).await?);
         let subject = Subject::new(&selection, &self.0, all, pace).await?;
         let tasks = tasks::report(&selection, trace.task_graph(pace).await, pace).await.ok();
-        let diagnosis = subject.diagnose(tasks.as_ref(), Vec::new()).await;
+        let diagnosis = subject.diagnose(tasks.as_ref()).await;
         kept.into_iter().for_each(|kept| _ = kept.set(diagnosis.clone()));
         Ok(diagnosis)
     }

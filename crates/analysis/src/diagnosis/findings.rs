@@ -16,6 +16,7 @@ use tracedrop_model::units::{counted, seconds, share};
 const LEAST_IMBALANCE: f64 = 0.03;
 const LEAST_WAITING: f64 = 0.05;
 const LEAST_OVERHEAD: f64 = 0.1;
+pub(super) const LEAST_IO: f64 = 0.03;
 /// Of a lane's time in a function to that of the others.
 const LEAST_RATIO: f64 = 1.25;
 const MOST_OF_A_KIND: usize = 3;

@@ -117,8 +117,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// `others` are findings from elsewhere, to be ranked with these.
-    pub async fn diagnose(&self, tasks: Option<&TaskReport>, others: Vec<Finding>) -> Diagnosis {
+    pub async fn diagnose(&self, tasks: Option<&TaskReport>) -> Diagnosis {
         let (lanes, waits) = (efficiency::work_by_lane(self).await, wait_report::report(self).await);
         self.pace.step(1, 4).await;
         let critical_path = critical_path::report(self).await;
@@ -126,7 +125,8 @@ impl<'a> Subject<'a> {
         let (gap, ideal_s) = (self.all.gap_in_messages(), self.ideal_s().await);
         let efficiency = efficiency::efficiency(self, &lanes, ideal_s.as_ref().ok().copied());
         let mut findings = findings::findings(self, &lanes, &waits, efficiency, tasks);
-        findings.extend(others);
+        let io = crate::io::findings(self.selection, self.pace).await.unwrap_or_default();
+        findings.extend(io.into_iter().filter(|finding| finding.cost_s > findings::LEAST_IO * self.length_s()));
         findings.sort_by(|a, b| b.cost_s.total_cmp(&a.cost_s));
         let failure = ideal_s.err().filter(|_| gap.is_none()).map(|reason| reason.to_string());
         let notes = self.notes().into_iter().chain(failure).collect();

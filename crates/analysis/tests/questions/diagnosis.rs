@@ -67,7 +67,7 @@ fn with_subject<T>(store: &Store, ask: impl AsyncFnOnce(&Subject) -> T) -> T {
 }
 
 fn diagnosed(ranks: &[impl AsRef<str>]) -> Diagnosis {
-    with_subject(&run(ranks), async |subject| subject.diagnose(None, Vec::new()).await)
+    with_subject(&run(ranks), async |subject| subject.diagnose(None).await)
 }
 
 fn waits(diagnosis: &Diagnosis) -> Vec<(WaitKind, f64)> {
