@@ -43,6 +43,10 @@ for (const corpus of process.env.TRACEDROP_CORPORA?.split(':') ?? []) {
       const expected = expectedIn(folder);
       await drop(page, folder);
       if (expected.error) return assert.ok((await alert(page)).includes(expected.error));
+      // A folder that also holds the results of a cut offers a choice.
+      const choice = page.getByRole('button', { name: `${path.basename(folder)}/${expected.open}` });
+      await choice.or(page.locator('body[data-state=ready]')).waitFor({ state: 'attached' });
+      if (await choice.count()) await choice.click();
       await reaches(page, 'ready');
       assertHolds(await summary(page), expected.summary);
     });
