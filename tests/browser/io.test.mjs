@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { writeDarshanLog } from '../../bench/darshan.mjs';
-import { cli, fixture, open, pageTest, press, saved, scratch, settle, show } from './support.mjs';
+import { cli, cliJson, fixture, open, pageTest, press, saved, scratch, settle, show } from './support.mjs';
 
 const checkpoint = fixture('otf2-posix-io');
 
@@ -93,8 +93,8 @@ pageTest('a file and a finding lead to their evidence', async page => {
   assert.match(await covered(page), /^Visible: 4\.7/);
 
   await open(page, darshanLog('small'));
-  const finding = page.locator('.io-findings li', { hasText: '1200 of 1200 writes (100%) move 1 MiB or less' });
-  await finding.getByRole('button', { name: 'Show' }).click();
+  const finding = page.locator('.findings li', { hasText: '1200 of 1200 writes (100%) move 1 MiB or less' });
+  await finding.getByRole('button', { name: 'Show me' }).click();
   await settle(page);
   assert.equal(await page.getByLabel('Filter files').inputValue(), '/scratch/stripes.dat');
 });
@@ -105,6 +105,17 @@ pageTest('a log without DXT shows its counters and heat map, how to get a timeli
   assert.match(await page.locator('.panel').innerText(), /dropped records of POSIX[^]*DXT_ENABLE_IO_TRACE=1/);
   assert.match(String(await saved(page, 'POSIX bytes by rank and time', 'CSV')), /POSIX,rank 3,0,1.3,0,1228800/);
   assert.equal(await page.getByLabel('Window size').count(), 0);
+});
+
+pageTest('the findings of a log without DXT are in its diagnosis, and lead to their file', async page => {
+  const log = darshanLog('counted', { hasDxt: false });
+  await open(page, log);
+  await press(page, 'Diagnosis');
+  const shown = await page.locator('.findings li').allInnerTexts(), { findings } = cliJson('diagnose', log);
+  assert.ok(findings.some(({ kind }) => kind === 'small_writes'));
+  assert.deepEqual(findings.map(({ text }, nth) => shown[nth].includes(text)), shown.map(() => true));
+  await press(page, 'Show me');
+  assert.equal(await page.getByLabel('Filter files').inputValue(), '/scratch/stripes.dat');
 });
 
 pageTest('a trace without I/O has no I/O view', async page => {

@@ -268,7 +268,11 @@ impl View {
                 }
             }
             Action::ToggleWaits => self.overlays.shows_waits ^= true,
-            Action::Examine(Evidence { span_s, lane, regions }) => {
+            Action::Examine(Evidence { span_s, lane, file: Some(file), .. }) => {
+                (self.panel.tab, self.panel.io.filter) = (Tab::Io, file);
+                span_s.into_iter().for_each(|span_s| self.apply(Action::Visit(span_s, lane), catalog));
+            }
+            Action::Examine(Evidence { span_s, lane, regions, file: None }) => {
                 (arrangement.reveal, self.picked) = (lane, None);
                 self.overlays.highlight = regions.map_or(Highlight::Nothing, Highlight::Regions);
                 self.overlays.shows_waits |= span_s.is_some() && !catalog.has_tasks;

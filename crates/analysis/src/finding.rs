@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use tracedrop_model::LaneId;
 
+use crate::io::IoFilter;
 use crate::names::Regions;
 
 /// One reason why a run is slow, in words that a student understands.
@@ -19,11 +20,13 @@ pub struct Finding {
     pub evidence: Evidence,
 }
 
-/// Where to look in the timeline.
+/// Where to look.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     /// Of the worst instance, in seconds.
     pub span_s: Option<(f64, f64)>,
     pub lane: Option<LaneId>,
     pub regions: Option<Regions>,
+    /// Narrows the I/O view to the file that shows it most.
+    pub file: Option<IoFilter>,
 }

@@ -214,9 +214,7 @@ fn overview(report: &IoReport) -> String {
     files.columns.truncate(OVERVIEW_COLUMNS);
     files.rows.iter_mut().for_each(|row| row.truncate(OVERVIEW_COLUMNS));
     parts.push(aligned(&files) + "\n`--by file` lists all files and all their figures.");
-    parts.extend(
-        report.findings.iter().map(|own| format!("{}\n  {}", printable(&own.finding.text), own.finding.advice)),
-    );
+    parts.extend(report.findings.iter().map(|own| format!("{}\n  {}", printable(&own.text), own.advice)));
     parts.join("\n\n")
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_analysis::comparison::Digest;
 use tracedrop_analysis::diagnosis::{Diagnosis, Subject, WhatIf};
 use tracedrop_analysis::profile::{Grouping, profile};
-use tracedrop_analysis::{Result, Scope, tasks};
+use tracedrop_analysis::{Result, Scope, io, tasks};
 use tracedrop_model::{Id, Pace, Time};
 use tracedrop_replay::Machine;
 use tracedrop_store::Warp;
@@ -66,6 +66,9 @@ impl Query for DiagnosisOf {
             return Ok(diagnosis.clone());
         }
         let (selection, all) = (trace.select(&self.0)?, trace.interactions(pace).await?);
+        if !trace.store.has_calls() && io::is_recorded(&trace.store) {
+            return Ok(Diagnosis::of_io_alone(&selection, pace).await);
+        }
         let subject = Subject::new(&selection, &self.0, all, pace).await?;
         let tasks = tasks::report(&selection, trace.task_graph(pace).await, pace).await.ok();
         let diagnosis = subject.diagnose(tasks.as_ref()).await;

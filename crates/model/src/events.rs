@@ -135,7 +135,7 @@ pub struct IoOperation {
     /// Tells apart the openings of one file.
     pub handle: u64,
     pub bytes: u64,
-    /// Where a seek went, or where a transfer began if the trace says.
+    /// Where a seek went or a transfer began, if the trace says.
     pub offset: Option<u64>,
     pub is_collective: bool,
     pub has_failed: bool,

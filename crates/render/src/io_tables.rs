@@ -109,9 +109,9 @@ pub fn sizes(report: &IoReport) -> Table {
 
 pub fn findings(report: &IoReport) -> Table {
     let rows = report.findings.iter().map(|own| {
-        let [kind, file, text, advice] =
-            [&own.finding.kind, &own.filter.file, &own.finding.text, &own.finding.advice].map(Cell::text);
-        [kind, Cell::Seconds(own.finding.cost_s), file, text, advice]
+        let file = own.evidence.file.as_ref().map_or(Cell::Empty, |own| Cell::text(&own.file));
+        let [kind, text, advice] = [&own.kind, &own.text, &own.advice].map(Cell::text);
+        [kind, Cell::Seconds(own.cost_s), file, text, advice]
     });
     Table::new([("kind", "Kind"), ("cost_s", "Cost"), FILE[0], ("text", "Finding"), ("advice", "Advice")], rows)
 }
@@ -155,7 +155,7 @@ pub fn region_columns() -> Vec<Column> {
 pub fn region_row(row: &RegionRow, own: &File) -> Vec<Cell> {
     file(own)
         .into_iter()
-        .chain([Cell::Count(row.region), Cell::Bytes(row.start_byte)])
+        .chain(row.region.map_or([Cell::Empty, Cell::Empty], |(number, from)| [Cell::Count(number), Cell::Bytes(from)]))
         .chain(amount(&row.amount))
         .collect()
 }

@@ -82,7 +82,7 @@ fn waits(diagnosis: &Rc<Diagnosis>, act: &Callback<Action>) -> Option<Html> {
             Action::Examine(Evidence {
                 span_s: Some(worst.emit(row).span_s),
                 lane: Some(worst.emit(row).waiter),
-                regions: None,
+                ..Evidence::default()
             })
         })
     };

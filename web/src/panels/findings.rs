@@ -43,7 +43,7 @@ pub fn FirstFindings() -> Html {
     let (act, session) = (use_act(), use_session());
     let asked = use_query((session.stage == Stage::Matched).then(|| DiagnosisOf(Scope::default())));
     let content = match asked.latest.as_ref().map(|latest| &latest.answer) {
-        _ if session.info.catalog.has_only_totals => return Html::default(),
+        _ if session.info.catalog.has_only_totals && !session.info.catalog.has_io => return Html::default(),
         Some(Ok(diagnosis)) => {
             findings(&diagnosis.findings[..diagnosis.findings.len().min(FIRST_FINDINGS)], false, &act)
         }

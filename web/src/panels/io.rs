@@ -7,6 +7,7 @@ use tracedrop_engine::io::IoOf;
 use tracedrop_render::{charts, io_tables, units};
 use yew::prelude::*;
 
+use super::findings::findings;
 use super::io_details::{Operations, Places, Windows};
 use super::{Props, with};
 use crate::engine::use_query;
@@ -34,11 +35,20 @@ pub fn IoPanel(Props { scope, panel, .. }: &Props) -> Html {
                 {io_tables::partial_warning(report).map(|text| html! { <p class="notice grave">{text}</p> })}
                 {report.timeline_advice.as_ref().map(|text| html! { <p class="notice">{text}</p> })}
                 {interfaces(report, &choices.filter, &narrow)}
-                {findings(report, &narrow, &act)}
+                if !report.findings.is_empty() {
+                    <div class="caption"><h2>{"Findings"}</h2></div>
+                    {findings(&report.findings, true, &act)}
+                }
                 {files(report, &narrow, &act)}
                 if has_operations {
                     <Windows scope={scope.clone()} choices={choices.clone()} />
                     <Places scope={answered_scope} choices={choices.clone()} files={report.busiest.clone()} />
+                    if report.unplaced_bytes > 0 {
+                        <p class="notice">{format!(
+                            "The trace gives no offset for {} of the reads and writes, so they are in no file region.",
+                            units::bytes(report.unplaced_bytes as f64),
+                        )}</p>
+                    }
                 }
                 for (position, map) in report.over_time.iter().enumerate() {
                     <Figure title={format!("{} bytes by rank and time", map.interface)}
@@ -99,29 +109,6 @@ fn interfaces(report: &Rc<IoReport>, filter: &IoFilter, narrow: &Callback<IoFilt
                 <p class="facts io-remark">{io_tables::LAYERED}</p>
             }
         </>
-    }
-}
-
-fn findings(report: &IoReport, narrow: &Callback<IoFilter>, act: &Callback<Action>) -> Html {
-    let items = report.findings.iter().map(|own| {
-        let (narrow, act, filter, evidence) = (narrow.clone(), act.clone(), own.filter.clone(), own.finding.evidence.clone());
-        let onclick = move |_| {
-            narrow.emit(filter.clone());
-            evidence.span_s.into_iter().for_each(|span_s| act.emit(Action::Visit(span_s, evidence.lane)));
-        };
-        html! {
-            <li class="notice">
-                <p>{&own.finding.text}</p>
-                <p class="facts">{&own.finding.advice}{format!(" About {} a lane.", units::seconds(own.finding.cost_s))}</p>
-                <button {onclick}>{"Show"}</button>
-            </li>
-        }
-    });
-    html! {
-        if !report.findings.is_empty() {
-            <div class="caption"><h2>{"Findings"}</h2></div>
-            <ul class="io-findings">{for items}</ul>
-        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! From figures to causes. Imbalance comes first, and the waits that it explains are not reported again.
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{Category, Interval, LaneId, RegionId};
+use tracedrop_model::{Category, Interval, LaneId, Pace, RegionId};
 use tracedrop_store::Tally;
 
 use super::efficiency::{LaneWork, is_work};
 use super::stops::main_track;
 use super::{Efficiency, Instance, Site, Subject, WaitKind, Waits};
+use crate::Selection;
 use crate::finding::{Evidence, Finding};
 use crate::names::{Regions, demangled};
 use crate::tasks::TaskReport;
@@ -16,7 +17,7 @@ use tracedrop_model::units::{counted, seconds, share};
 const LEAST_IMBALANCE: f64 = 0.03;
 const LEAST_WAITING: f64 = 0.05;
 const LEAST_OVERHEAD: f64 = 0.1;
-pub(super) const LEAST_IO: f64 = 0.03;
+const LEAST_IO: f64 = 0.03;
 /// Of a lane's time in a function to that of the others.
 const LEAST_RATIO: f64 = 1.25;
 const MOST_OF_A_KIND: usize = 3;
@@ -50,6 +51,12 @@ pub(super) fn findings(
     findings.extend(sites.into_iter().filter_map(|site| case.waiting(site, unexplained)));
     findings.extend(efficiency.and_then(|own| own.transfer).and_then(|transfer| case.transfer(transfer)));
     findings.extend([Category::Threading, Category::Tracer].into_iter().filter_map(|category| case.overhead(category)));
+    findings
+}
+
+pub(super) async fn of_io(selection: &Selection<'_>, length_s: f64, pace: &Pace) -> Vec<Finding> {
+    let mut findings = crate::io::findings(selection, pace).await.unwrap_or_default();
+    findings.retain(|finding| finding.cost_s > LEAST_IO * length_s);
     findings
 }
 
@@ -164,7 +171,7 @@ impl Case<'_> {
             cost_s,
             lanes: slow.iter().take(MOST_LANES_NAMED).map(|&lane| self.lane_name(lane)).collect(),
             region: name,
-            evidence: Evidence { span_s: self.worst_wait_for(slow[0]).map(|worst| worst.span_s), lane: Some(slow[0]), regions: region.map(Regions::One) },
+            evidence: Evidence { span_s: self.worst_wait_for(slow[0]).map(|worst| worst.span_s), lane: Some(slow[0]), regions: region.map(Regions::One), file: None },
         })
     }
 
@@ -223,7 +230,7 @@ impl Case<'_> {
             cost_s: each_s * unexplained,
             lanes: has_culprit.then(|| self.lane_name(cause)).into_iter().collect(),
             region: site.path.last().cloned(),
-            evidence: Evidence { span_s: Some(site.worst.span_s), lane: Some(site.worst.cause), regions: None },
+            evidence: Evidence { span_s: Some(site.worst.span_s), lane: Some(site.worst.cause), ..Evidence::default() },
         })
     }
 

@@ -25,7 +25,7 @@ use crate::finding::Finding;
 use crate::tasks::TaskReport;
 use crate::{Result, Scope, Selection};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
     /// From and to, in seconds.
     pub interval_s: (f64, f64),
@@ -40,6 +40,19 @@ pub struct Diagnosis {
     pub notes: Vec<String>,
     /// By falling cost.
     pub findings: Vec<Finding>,
+}
+
+impl Diagnosis {
+    /// For a trace that records I/O and no calls.
+    pub async fn of_io_alone(selection: &Selection<'_>, pace: &Pace) -> Diagnosis {
+        let (span, clock) = (selection.span(), selection.clock);
+        Diagnosis {
+            interval_s: (clock.seconds_at(span.start), clock.seconds_at(span.end)),
+            gap: Some("the trace records no calls".into()),
+            findings: findings::of_io(selection, clock.seconds(span.ticks()), pace).await,
+            ..Diagnosis::default()
+        }
+    }
 }
 
 /// A part of a run to be diagnosed.
@@ -125,8 +138,7 @@ impl<'a> Subject<'a> {
         let (gap, ideal_s) = (self.all.gap_in_messages(), self.ideal_s().await);
         let efficiency = efficiency::efficiency(self, &lanes, ideal_s.as_ref().ok().copied());
         let mut findings = findings::findings(self, &lanes, &waits, efficiency, tasks);
-        let io = crate::io::findings(self.selection, self.pace).await.unwrap_or_default();
-        findings.extend(io.into_iter().filter(|finding| finding.cost_s > findings::LEAST_IO * self.length_s()));
+        findings.extend(findings::of_io(self.selection, self.length_s(), self.pace).await);
         findings.sort_by(|a, b| b.cost_s.total_cmp(&a.cost_s));
         let failure = ideal_s.err().filter(|_| gap.is_none()).map(|reason| reason.to_string());
         let notes = self.notes().into_iter().chain(failure).collect();

@@ -1,6 +1,5 @@
 //! Known causes of slow I/O, with the default thresholds of Drishti. Each is told once, with the file that shows it most.
 
-use serde::{Deserialize, Serialize};
 use tracedrop_model::{FileUse, FileUser, Load, Pace, Transfers};
 
 use super::filter::Level;
@@ -21,23 +20,16 @@ const UNEVEN_SHARE: f64 = 0.3;
 const STDIO_SHARE: f64 = 0.1;
 const SIDES: [&str; 2] = ["reads", "writes"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct IoFinding {
-    pub finding: Finding,
-    /// Narrows a report to the file that shows it most.
-    pub filter: IoFilter,
-}
-
 /// By falling cost. Unavailable for a trace without I/O.
 pub async fn findings(selection: &Selection<'_>, pace: &Pace) -> Result<Vec<Finding>> {
     let filter = IoFilter::default();
     let (uses, chosen) = (Uses::new(selection, &filter, pace).await?, filter.apply(&selection.store.definitions)?);
     let files = by_file(uses.all.iter().filter(|own| chosen.contains(own.file)));
-    Ok(judge(selection, &files, &uses.all).into_iter().map(|own| own.finding).collect())
+    Ok(judge(selection, &files, &uses.all))
 }
 
 /// `files` are the uses of each chosen file, and `all` those in every interface.
-pub(super) fn judge(selection: &Selection, files: &[Vec<&FileUse>], all: &[FileUse]) -> Vec<IoFinding> {
+pub(super) fn judge(selection: &Selection, files: &[Vec<&FileUse>], all: &[FileUse]) -> Vec<Finding> {
     let ranks = selection.store.recorded_io.as_ref().filter(|_| selection.is_whole_run()).map_or(0, |own| own.ranks);
     let lanes = selection.lanes.len().max(ranks as usize).max(1) as f64;
     let mut judge = Judge { selection, files, lanes, found: Vec::new() };
@@ -51,7 +43,7 @@ pub(super) fn judge(selection: &Selection, files: &[Vec<&FileUse>], all: &[FileU
     judge.slow_metadata();
     judge.stragglers();
     judge.heavy_stdio();
-    judge.found.sort_by(|a, b| b.finding.cost_s.total_cmp(&a.finding.cost_s));
+    judge.found.sort_by(|a, b| b.cost_s.total_cmp(&a.cost_s));
     judge.found
 }
 
@@ -117,7 +109,7 @@ struct Judge<'a> {
     selection: &'a Selection<'a>,
     files: &'a [Vec<&'a FileUse>],
     lanes: f64,
-    found: Vec<IoFinding>,
+    found: Vec<Finding>,
 }
 
 impl<'a> Judge<'a> {
@@ -142,15 +134,14 @@ impl<'a> Judge<'a> {
         let of_culprit: Vec<&FileUse> = uses.iter().copied().filter(|own| own.user == culprit).collect();
         let span = total(if of_culprit.is_empty() { uses } else { &of_culprit }).1;
         let evidence = Evidence {
+            file: Some(IoFilter { interface: Some(file.interface.clone()), file: file.name.clone() }),
             span_s: span_s(span, selection.clock).filter(|_| is_on_timeline(uses)),
             lane: if let FileUser::Lane(lane) = culprit { Some(lane) } else { None },
-            ..Evidence::default()
+            regions: None,
         };
         let lanes = (culprit != FileUser::AllRanks).then(|| user_name(selection, culprit)).into_iter().collect();
         let cost_s = self.seconds(ticks) / self.lanes;
-        let finding = Finding { kind, text, advice: advice.into(), cost_s, lanes, evidence, ..Finding::default() };
-        let filter = IoFilter { interface: Some(file.interface.clone()), file: file.name.clone() };
-        self.found.push(IoFinding { finding, filter });
+        self.found.push(Finding { kind, text, advice: advice.into(), cost_s, lanes, evidence, ..Finding::default() });
     }
 
     /// For a fault that more than `limit` of the requests, and many, have. They cost their share of the time.

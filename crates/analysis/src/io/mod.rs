@@ -13,7 +13,7 @@ mod uses;
 mod windows;
 
 pub use filter::IoFilter;
-pub use findings::{IoFinding, findings};
+pub use findings::findings;
 pub use offsets::{OffsetMark, Offsets, offsets};
 pub use operations::{OperationRow, Operations};
 pub use recorded_bins::BytesOverTime;

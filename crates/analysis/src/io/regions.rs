@@ -1,5 +1,7 @@
 //! The file region summary. Bytes are split exactly, and an operation counts once in each region that it touches.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{File, FileId, Id, Interval, IoKind, IoOperation, IoTally, Pace, Transfers};
@@ -83,8 +85,8 @@ pub async fn region_map(selection: &Selection<'_>, files: &[Extent], size: u64, 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RegionRow {
     pub file: FileId,
-    pub region: u64,
-    pub start_byte: u64,
+    /// Its number and first byte. None for the row of the reads and writes whose offset is unknown.
+    pub region: Option<(u64, u64)>,
     pub amount: Amount,
 }
 
@@ -99,7 +101,11 @@ pub async fn region_rows(
     let (size, files) = (checked_size(selection, size)?, filter.apply(&selection.store.definitions)?);
     // Reads, writes and their bytes, as wrapping differences from the region before.
     let mut steps = FxHashMap::<(FileId, u64), [u64; 4]>::default();
+    let mut unplaced = BTreeMap::<FileId, IoTally>::new();
     let count = |_, operation: &IoOperation| {
+        if operation.offset.is_none() && operation.bytes > 0 {
+            unplaced.entry(operation.file).or_default().count(operation);
+        }
         let Some((start, end)) = byte_range(operation) else { return };
         let ((first, last), side) = (touched((start, end), size), usize::from(operation.kind == IoKind::Write));
         let mut step = |region, count: u64, bytes: u64| {
@@ -118,12 +124,13 @@ pub async fn region_rows(
     let mut steps: Vec<_> = steps.into_iter().filter(|(_, step)| *step != [0; 4]).collect();
     steps.sort_unstable_by_key(|&(key, _)| key);
     let mut sums = [0u64; 4];
-    Ok((1..steps.len()).flat_map(move |next| {
+    let placed = (1..steps.len()).flat_map(move |next| {
         let ((file, first), step) = steps[next - 1];
         sums = std::array::from_fn(|at| sums[at].wrapping_add(step[at]));
         let [reads, writes, bytes_read, bytes_written] = sums;
         let amount = Amount { reads, writes, bytes_read, bytes_written, span_s: None };
         let end = if reads + writes > 0 { steps[next].0.1 } else { first };
-        (first..end).map(move |region| RegionRow { file, region, start_byte: region * size, amount })
-    }))
+        (first..end).map(move |region| RegionRow { file, region: Some((region, region * size)), amount })
+    });
+    Ok(placed.chain(unplaced.into_iter().map(|(file, own)| RegionRow { file, region: None, amount: Amount::of(&own) })))
 }

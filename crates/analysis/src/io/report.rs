@@ -12,7 +12,8 @@ use super::filter::Level;
 use super::findings::judge;
 use super::recorded_bins::{BytesOverTime, bytes_over_time};
 use super::uses::{Uses, by_file, is_on_timeline, total, user_name};
-use super::{Amount, IoFilter, IoFinding, span_s};
+use super::{Amount, IoFilter, span_s};
+use crate::finding::Finding;
 use crate::{Result, Selection};
 
 const BUSIEST_FILES: usize = 12;
@@ -27,13 +28,15 @@ pub struct IoReport {
     pub files: Vec<Lifetime>,
     /// The files whose operations moved most.
     pub busiest: Vec<Extent>,
+    /// Those of reads and writes whose offset is unknown.
+    pub unplaced_bytes: u64,
     /// By lane, then by file.
     pub shares: Vec<Share>,
     /// Of reads and of writes.
     pub sizes: [SizeCounts; 2],
     pub over_time: Vec<BytesOverTime>,
     /// By falling cost.
-    pub findings: Vec<IoFinding>,
+    pub findings: Vec<Finding>,
     /// For a trace without single operations, how to record them.
     pub timeline_advice: Option<String>,
 }
@@ -94,6 +97,10 @@ pub async fn report(selection: &Selection<'_>, filter: &IoFilter, pace: &Pace) -
         clock,
         interfaces: interfaces(selection, &uses.all),
         busiest: extents.filter(|extent| extent.end_byte > 0).take(BUSIEST_FILES).collect(),
+        unplaced_bytes: files
+            .iter()
+            .map(|own| uses.facts[own[0].file.index()].unplaced_bytes)
+            .fold(0, u64::saturating_add),
         shares: shares(selection, &files),
         sizes,
         over_time: bytes_over_time(selection, filter),

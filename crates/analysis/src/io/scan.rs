@@ -19,10 +19,16 @@ pub(super) enum Order {
     AcrossLanes,
 }
 
-#[derive(Default)]
 struct Handle {
-    position: u64,
+    /// Unknown after a seek whose target the trace lacks.
+    position: Option<u64>,
     opened: Option<(LaneId, Time)>,
+}
+
+impl Default for Handle {
+    fn default() -> Handle {
+        Handle { position: Some(0), opened: None }
+    }
 }
 
 /// A stretch of the selection for which a file was open.
@@ -64,7 +70,8 @@ impl Handles<'_> {
                 IoKind::Read | IoKind::Write if operation.offset.is_some() => {}
                 IoKind::Read | IoKind::Write => {
                     let position = &mut self.handle(key).position;
-                    operation.offset = Some(std::mem::replace(position, position.saturating_add(operation.bytes)));
+                    operation.offset =
+                        std::mem::replace(position, position.map(|at| at.saturating_add(operation.bytes)));
                 }
                 _ if operation.has_failed => {}
                 _ => self.follow(key, lane, operation.kind, operation.span, operation.offset),
@@ -94,19 +101,19 @@ impl Handles<'_> {
     }
 
     fn follow(&mut self, key: (LaneId, FileId, u64), lane: LaneId, kind: IoKind, span: Interval, to: Option<u64>) {
-        match (kind, to) {
-            (IoKind::Open, _) => {
+        match kind {
+            IoKind::Open => {
                 self.newest.insert((key.0, key.1), key.2);
                 let earlier =
-                    std::mem::replace(self.handle(key), Handle { position: 0, opened: Some((lane, span.start)) });
+                    std::mem::replace(self.handle(key), Handle { position: Some(0), opened: Some((lane, span.start)) });
                 self.close(key.1, earlier, None);
             }
-            (IoKind::Close, _) => {
+            IoKind::Close => {
                 let handle = std::mem::take(self.handle(key));
                 self.handles.swap_remove_index(self.latest);
                 self.close(key.1, handle, Some(span.end));
             }
-            (IoKind::Seek, Some(position)) => self.handle(key).position = position,
+            IoKind::Seek => self.handle(key).position = to,
             _ => {}
         }
     }

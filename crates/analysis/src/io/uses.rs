@@ -16,6 +16,8 @@ pub(super) struct FileFacts {
     /// The end of the highest byte that an operation moved.
     pub end_byte: u64,
     pub open_ticks: u64,
+    /// Those of reads and writes whose offset is unknown.
+    pub unplaced_bytes: u64,
     /// Whether totals of the tracer are among its uses. Those know no closes.
     pub is_counted: bool,
 }
@@ -31,6 +33,7 @@ struct Growing {
     own: FileUse,
     previous_ends: [u64; 2],
     end_byte: u64,
+    unplaced_bytes: u64,
 }
 
 impl Growing {
@@ -48,6 +51,8 @@ impl Growing {
         if let Some((start, end)) = byte_range(operation) {
             self.own.backward[side] += u64::from(start < std::mem::replace(&mut self.previous_ends[side], end));
             self.end_byte = self.end_byte.max(end);
+        } else {
+            self.unplaced_bytes = self.unplaced_bytes.saturating_add(operation.bytes);
         }
     }
 }
@@ -71,7 +76,12 @@ impl Uses {
                     let entry = growing.entry((operation.file, lane));
                     latest = entry.index();
                     let own = || FileUse::new(operation.file, FileUser::Lane(lane));
-                    entry.or_insert_with(|| Growing { own: own(), previous_ends: [0; 2], end_byte: 0 });
+                    entry.or_insert_with(|| Growing {
+                        own: own(),
+                        previous_ends: [0; 2],
+                        end_byte: 0,
+                        unplaced_bytes: 0,
+                    });
                 }
                 growing[latest].count(operation);
             },
@@ -83,9 +93,10 @@ impl Uses {
             let ticks = &mut facts[opening.file.index()].open_ticks;
             *ticks = ticks.saturating_add(opening.ticks);
         }
-        for Growing { own, end_byte, .. } in growing.values() {
-            let highest = &mut facts[own.file.index()].end_byte;
-            *highest = *end_byte.max(highest);
+        for Growing { own, end_byte, unplaced_bytes, .. } in growing.values() {
+            let facts = &mut facts[own.file.index()];
+            facts.end_byte = facts.end_byte.max(*end_byte);
+            facts.unplaced_bytes = facts.unplaced_bytes.saturating_add(*unplaced_bytes);
         }
         let mut uses = Uses { all: growing.into_values().map(|growing| growing.own).collect(), facts };
         if let Some(recorded) = store.recorded_io.as_ref().filter(|_| selection.is_whole_run()) {

@@ -80,6 +80,7 @@ fn outliers(report: &TaskReport) -> Option<Finding> {
         lanes: vec![worst.lane_name.clone()],
         region: Some(worst.region.name.clone()),
         evidence: Evidence {
+            file: None,
             span_s: Some((worst.start_s, worst.start_s + worst.duration_s)),
             lane: Some(worst.id.lane),
             regions: Some(Regions::One(worst.region.id)),

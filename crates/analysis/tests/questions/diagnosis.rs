@@ -7,8 +7,8 @@ use tracedrop_analysis::profile::{Grouping, profile};
 use tracedrop_analysis::{Scope, Selection};
 use tracedrop_ingest::match_messages;
 use tracedrop_model::{
-    Channel, Collective, CollectiveKind, Event, Id, Interval, LayerId, MessageEnd, Pace, Region, Sink, Time,
-    natural_order,
+    Channel, Collective, CollectiveKind, Event, File, Id, Interval, IoKind, IoOperation, LayerId, MessageEnd, Pace,
+    Region, Sink, Time, natural_order,
 };
 use tracedrop_replay::Machine;
 use tracedrop_store::Store;
@@ -38,6 +38,16 @@ fn run(ranks: &[impl AsRef<str>]) -> Store {
                 let event = match (name, CollectiveKind::of_name(name)) {
                     ("MPI_Send" | "MPI_Ssend" | "MPI_Isend", _) => Event::Send(end(span.start, Some(own), peer)),
                     ("MPI_Recv" | "MPI_Test", _) => Event::Receive(end(span.end, peer, Some(own))),
+                    ("write", _) => Event::Io(IoOperation {
+                        span,
+                        kind: IoKind::Write,
+                        file: sink.definitions().files.intern(File { name: "log".into(), interface: "POSIX".into() }),
+                        handle: 0,
+                        bytes: 8,
+                        offset: None,
+                        is_collective: false,
+                        has_failed: false,
+                    }),
                     (_, CollectiveKind::Other) => continue,
                     (_, kind) => {
                         let name = sink.definitions().text(name);
@@ -250,4 +260,14 @@ fn runs_are_compared_by_their_largest_change_and_scaled_against_the_smallest() {
         [strong.computation],
     );
     assert_near([strong.global.unwrap()], [480.0 / 500.0 * strong.computation]);
+}
+
+#[test]
+fn io_findings_join_the_list_where_they_cost_enough() {
+    let kinds = |end: u64| {
+        let writes: String = (0..2000).map(|nth| format!("write {nth} {},", nth + 1)).collect();
+        let findings = diagnosed(&[format!("{writes} solve 2000 {end}")]).findings;
+        findings.into_iter().map(|finding| finding.kind).collect::<Vec<_>>()
+    };
+    assert_eq!((kinds(4000), kinds(400_000)), (vec!["small_writes".to_owned()], vec![]));
 }

@@ -72,7 +72,7 @@ proptest! {
         prop_assert!(listed.map(|row| ((row.window, row.file), row.tally)).eq(windows.clone()));
         let figures = |own: io::Amount| [own.reads, own.writes, own.bytes_read, own.bytes_written];
         let listed = block_on(io::region_rows(&selection, &all, region, &pace)).unwrap();
-        prop_assert!(listed.map(|row| ((row.file, row.region), figures(row.amount))).eq(regions.clone()));
+        prop_assert!(listed.map(|row| ((row.file, row.region.unwrap().0), figures(row.amount))).eq(regions.clone()));
 
         let sum = |tallies: &mut dyn Iterator<Item = &IoTally>| tallies.fold(IoTally::default(), |mut sum, own| { sum.add(own); sum });
         let bins = block_on(io::window_bins(&selection, &all, Some(window.into()), &pace)).unwrap().bins;
@@ -108,6 +108,19 @@ fn offsets_follow_a_handle_that_threads_share_from_before_the_range() {
     let offsets: Vec<_> = block_on(listed.next_rows(&Pace::default())).unwrap().iter().map(|row| row.offset).collect();
     assert_eq!(offsets, [0, 10, 3, 3].map(Some));
     assert_eq!(report(&store).files[0].open_s, Some(7.0));
+}
+
+#[test]
+fn after_a_seek_to_an_unknown_place_bytes_are_in_no_region_and_never_random() {
+    let seek_and_read = |nth: i64| {
+        [operation(2 * nth, IoKind::Seek, 0, None, 0), operation(2 * nth + 1, IoKind::Read, 0, None, 2 * MIB)]
+    };
+    let all = [operation(0, IoKind::Read, 0, None, 5)].into_iter().chain((1..=2000).flat_map(seek_and_read));
+    let store = run(&all.map(|own| (0, own)).collect::<Vec<_>>(), Vec::new());
+    let rows = block_on(io::region_rows(&select(&store, Interval::ALL), &IoFilter::default(), 8, &Pace::default()));
+    let rows: Vec<_> = rows.unwrap().map(|row| (row.region, row.amount.bytes_read)).collect();
+    assert_eq!(rows, [(Some((0, 0)), 5), (None, 4000 * MIB)]);
+    assert_eq!((report(&store).unplaced_bytes, kinds(&store)), (4000 * MIB, vec!["slow_metadata".to_owned()]));
 }
 
 #[test]

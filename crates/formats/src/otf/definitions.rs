@@ -61,6 +61,8 @@ pub struct Names {
     pub keys: Scoped<TextId>,
     pub markers: Scoped<TextId>,
     pub sources: Scoped<TextId>,
+    /// VampirTrace writes 0 for every seek, wherever it went.
+    pub has_blind_seeks: bool,
 }
 
 impl Names {
@@ -127,6 +129,7 @@ pub fn read<'a>(
     let (mut definitions, mut names) = (Definitions::default(), Names::default());
     definitions.layers.intern(Layer::calls());
     describe_trace(&records, &mut definitions);
+    names.has_blind_seeks = records.of(Kind::DefCreator).any(|(_, own)| own.text("text").starts_with("VampirTrace"));
     define_lanes(&records, streams, &mut definitions, &mut names);
     define_functions(&records, &mut definitions, &mut names);
     define_the_rest(&records, &mut definitions, &mut names);

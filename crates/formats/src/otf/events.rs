@@ -357,7 +357,14 @@ impl<'a, S: Sink> Reader<'a, S> {
         let has_failed = op & IO_FAILED != 0;
         // A failed call's -1 was written as an unsigned number of either width.
         let count = Some(count).filter(|&count| !has_failed || count != u64::MAX && count != u64::from(u32::MAX));
-        let (bytes, offset) = if kind == IoKind::Seek { (0, count) } else { (count.unwrap_or(0), None) };
+        let (bytes, offset) = match kind {
+            IoKind::Seek if self.names.has_blind_seeks && count == Some(0) && !has_failed => {
+                self.notice(NoticeKind::BlindSeek);
+                (0, None)
+            }
+            IoKind::Seek => (0, count),
+            _ => (count.unwrap_or(0), None),
+        };
         let is_collective = op & IO_COLLECTIVE != 0;
         let operation = IoOperation { span, kind, file, handle, bytes, offset, is_collective, has_failed };
         self.sink.event(lane, Event::Io(operation));

@@ -153,6 +153,16 @@ fn a_failed_read_moves_no_bytes_and_a_seek_gives_an_offset() {
 }
 
 #[test]
+fn a_seek_to_zero_means_nothing_from_vampirtrace() {
+    let seek = |creator: &str| {
+        let opened = open(&trace(&format!(r#"DCR"{creator}"|DFL1NM"out"G0"#), "a|*1|F1H1OP4B0D0"));
+        (opened.rows::<IoOperation>("a", SeriesKind::Io)[0].offset, opened.notices())
+    };
+    assert_eq!(seek("VampirTrace 5.14.4"), (None, vec![(BlindSeek, 1)]));
+    assert_eq!(seek("another tracer"), (Some(0), vec![]));
+}
+
+#[test]
 fn counters_are_read_in_their_type() {
     let definitions = r#"DCNT1G0NM"signed"P21U""|DCNT2G0NM"single"P101U""|DCNT3G0NM"double"P121U"""#;
     let opened = open(&trace(definitions, "1|*1|CNT1Vfffffffffffffffe|CNT2V3fc00000|CNT3Vc002000000000000"));
