@@ -45,7 +45,7 @@ pub fn catalog(store: &Store, pairs: Option<&Pairs>) -> Catalog {
         lanes: definitions.lanes.len(),
         regions: definitions.regions.len(),
         events: store.events(),
-        stored_bytes: (store.pages.len_bytes() + pairs.map_or(0, |pairs| pairs.pages.len_bytes())) as u64,
+        stored_bytes: store.pages.len_bytes() + pairs.map_or(0, |pairs| pairs.pages.added_bytes()),
         tree_depth: definitions.lanes.iter().map(|(_, lane)| lane.path.len()).max().unwrap_or(0),
         longest_lane_name: definitions.lanes.iter().map(|(_, lane)| lane.name.chars().count()).max().unwrap_or(0),
         layers: layers.map(|(_, layer)| (layer.name.clone(), layer.is_default)).collect(),

@@ -33,7 +33,7 @@ impl<T> Thinned<T> {
 }
 
 /// The stride that leaves about `limit` events, judged by the blocks' spans alone.
-fn stride_for(selection: &Selection, kind: SeriesKind, limit: usize) -> u64 {
+pub fn stride_for(selection: &Selection, kind: SeriesKind, limit: usize) -> u64 {
     let share = |block: &SeriesBlock| {
         (selection.window.clip(block.span).ticks() as f64 + 1.0) / (block.span.ticks() as f64 + 1.0)
     };

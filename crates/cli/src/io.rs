@@ -154,7 +154,7 @@ impl Answer<'_> {
         match self.rows(by).1 {
             Rows::Held(table) => Ok(print_table(&table, output)?),
             Rows::Listed(listing) if output.csv => {
-                with_progress(async |pace| listing.write_csv(trace, pace, out).await)
+                with_progress(trace, async |pace| listing.write_csv(trace, pace, out).await)?
             }
             Rows::Listed(listing) if output.json => self.write_json(&listing, out).and_then(|()| Ok(writeln!(out)?)),
             Rows::Listed(listing) => {
@@ -166,7 +166,7 @@ impl Answer<'_> {
                         Ok(())
                     }
                 };
-                match with_progress(async |pace| listing.for_each(trace, pace, take).await) {
+                match with_progress(trace, async |pace| listing.for_each(trace, pace, take).await)? {
                     Err(error) if error.is::<Enough>() => eprintln!("notice: {error}"),
                     outcome => outcome?,
                 }
@@ -182,7 +182,7 @@ impl Answer<'_> {
             let fields = columns.iter().map(|column| column.key).zip(&row);
             Ok(serde_json::Serializer::new(&mut *out).collect_map(fields).map_err(io::Error::from)?)
         };
-        with_progress(async |pace| listing.for_each(&self.opened.trace, pace, take).await)?;
+        with_progress(&self.opened.trace, async |pace| listing.for_each(&self.opened.trace, pace, take).await)??;
         Ok(write!(out, "{}", if separator == "[" { "[]" } else { "\n]" })?)
     }
 

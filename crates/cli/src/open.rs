@@ -82,7 +82,7 @@ impl Opened {
     }
 
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {
-        Ok(with_progress(async |pace| query.answer(&self.trace, pace).await)?)
+        Ok(with_progress(&self.trace, async |pace| query.ask(&self.trace, pace).await)??)
     }
 
     pub fn print_notices(&self) {
@@ -104,7 +104,8 @@ fn choose(mut found: Vec<Found>, input: &Source) -> Result<Found, WrongUsage> {
     })
 }
 
-pub fn with_progress<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
+/// Stops as soon as a page of `trace` cannot be read.
+pub fn with_progress<T>(trace: &Trace, work: impl AsyncFnOnce(&Pace) -> T) -> Result<T> {
     let (pace, bar) = (Pace::default(), progress_bar("Working {wide_bar} {percent}%", 100));
     let mut work = pin!(work(&pace));
     pollster::block_on(poll_fn(|context| {
@@ -112,7 +113,9 @@ pub fn with_progress<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
         if percent != bar.position() {
             bar.set_position(percent);
         }
-        work.as_mut().poll(context)
+        let poll = work.as_mut().poll(context);
+        trace.check()?;
+        poll.map(Ok)
     }))
 }
 

@@ -96,8 +96,8 @@ fn timeline(opened: &Opened, arguments: &Plot, style: &Style) -> Result<Picture>
     let heat_map = arguments.counter.as_ref().map(find_counter).transpose()?;
     let (width, height) = (style.width - margins.0, f32::from(arguments.height) - margins.1);
     let expanded = opened.trace.order().iter().copied().filter(|_| arguments.expand).collect();
-    with_progress(async |pace| opened.trace.pairs(pace).await);
-    with_progress(async |pace| opened.trace.task_graph(pace).await);
+    with_progress(&opened.trace, async |pace| opened.trace.pairs(pace).await)?;
+    with_progress(&opened.trace, async |pace| opened.trace.task_graph(pace).await)?;
     let tasks = TaskMarks { shows_critical_path: arguments.critical_path, ..TaskMarks::default() };
     let frame = opened.ask(FrameOf {
         scope: opened.scope.clone(),

@@ -77,7 +77,7 @@ pub fn run(command: Command) -> Result<()> {
             print(&report, |opened, scope| Ok(tables::collectives(&opened.ask(CollectivesOf(scope))?)))
         }
         Command::About(report) => print(&report, |opened, _| {
-            with_progress(async |pace| opened.trace.pairs(pace).await);
+            with_progress(&opened.trace, async |pace| opened.trace.pairs(pace).await)?;
             let info = opened.trace.info();
             Ok(tables::about(&info.catalog, &info.format, info.input_bytes))
         }),
@@ -118,7 +118,7 @@ fn summary(report: &Report) -> Result<()> {
     if opened.trace.store.definitions.has_only_counts && !report.json {
         return print_counts(&opened, report);
     }
-    let summary = with_progress(async |pace| opened.trace.summary(&opened.scope, pace).await)?;
+    let summary = with_progress(&opened.trace, async |pace| opened.trace.summary(&opened.scope, pace).await)??;
     opened.print_notices();
     match report {
         Report { json: true, .. } => print_json(&summary)?,

@@ -4,10 +4,12 @@
 //! [`Trace::append`] stores them. Each question is then a [`Query`](queries::Query).
 
 pub mod diagnosis;
+pub mod guide;
 pub mod io;
 mod loader;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
+mod packed;
 pub mod pictures;
 pub mod queries;
 pub mod records;

@@ -15,7 +15,7 @@ use tracedrop_analysis::messages::{Messages, messages};
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::{Grouping, Profile, profile, scan_inclusive};
 use tracedrop_analysis::tasks::{self, Neighbourhood, TaskReport};
-use tracedrop_analysis::{Result, Scope};
+use tracedrop_analysis::{Result, Scope, Unavailable};
 use tracedrop_model::Pace;
 use tracedrop_render::axis::Range;
 use tracedrop_render::picture::Raster;
@@ -31,6 +31,17 @@ pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     }
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Self::Answer>;
+
+    /// Answers, and fails if a page could not be read. Where that is slow, a quick query has its pages read together.
+    async fn ask(&self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
+        let answer = match &trace.store.pages {
+            pages if pages.has_latency() && self.runs_while_loading() => {
+                pages.prefetching(|| pollster::block_on(self.answer(trace, pace))).await
+            }
+            _ => self.answer(trace, pace).await,
+        };
+        trace.check().map_err(|failure| Unavailable::Unreadable(failure.0)).and(answer)
+    }
 
     /// The pixels of an answer, which leave a worker by a shorter way than the rest.
     fn raster(_answer: &mut Self::Answer) -> Option<&mut Raster> {

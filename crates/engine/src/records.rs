@@ -6,12 +6,15 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::names::Pattern;
 use tracedrop_analysis::{Result, Scope, Unavailable};
-use tracedrop_formats::{Bookmark, Header, Record, RecordVisitor};
+use tracedrop_formats::{Bookmark, Context, Header, Record, RecordVisitor};
 use tracedrop_model::{Id, Interval, LaneId, Pace};
 use tracedrop_render::table::{Cell, Table};
 
 use crate::Trace;
 use crate::queries::Query;
+
+const ONLY_EVENTS: &str = "A packed file keeps the events, and of the raw records only their counts over the whole run. \
+    Open the original trace to list them.";
 
 /// Which records. One without a time, such as a definition, passes any window; one without a lane passes unless
 /// lanes are chosen.
@@ -120,6 +123,9 @@ pub async fn walk_records(
     pace: &Pace,
     take: impl FnMut(Record, Cursor) -> ControlFlow<()>,
 ) -> Result<()> {
+    if matches!(trace.plan.context, Context::Packed) {
+        return Err(Unavailable::Unsupported(ONLY_EVENTS.into()));
+    }
     let selection = trace.select(&filter.scope)?;
     let mut chosen = vec![false; trace.order().len()];
     selection.lanes.iter().for_each(|lane| chosen[lane.index()] = true);

@@ -8,6 +8,7 @@ use tracedrop_formats::Script;
 use tracedrop_ingest::Ingest;
 use tracedrop_model::Pace;
 use tracedrop_replay::{Machine, Operation, Setting, Sweep, replay};
+use tracedrop_store::Store;
 
 use crate::Trace;
 use crate::queries::Query;
@@ -66,8 +67,8 @@ impl Trace {
         let mut sink = Ingest::new(definitions.clone(), &mut batches);
         script.tell(&schedule, &mut sink);
         pollster::block_on(sink.finish_job());
-        let mut trace =
-            Trace::empty(self.path.clone(), self.format, self.plan.clone(), definitions, self.storage.clone());
+        let mut trace = self.with_store(Store::new(definitions), None);
+        trace.store.findings.notices.merge(&self.plan.notices);
         batches.into_iter().for_each(|batch| trace.append(0, batch));
 
         let (threads, burst_s) =

@@ -10,13 +10,14 @@ use tracedrop_analysis::diagnosis::{Diagnosis, Interactions};
 use tracedrop_analysis::summary::{Summary, summary};
 use tracedrop_analysis::tasks::{self, TaskGraph};
 use tracedrop_analysis::{Result, Scope, Selection};
-use tracedrop_formats::{Format, Found, Job, Plan};
+use tracedrop_formats::{Context, Format, Found, Job, Plan};
 use tracedrop_ingest::match_messages;
 use tracedrop_model::{Definitions, LaneId, Pace, natural_order};
-use tracedrop_source::Storage;
-use tracedrop_store::{Batch, Pairs, Store};
+use tracedrop_source::{Entry, Storage};
+use tracedrop_store::{Batch, Pairs, Store, Unreadable};
 
 use crate::diagnosis::Timing;
+use crate::guide::Guide;
 use crate::replay::{Outcome, Replay};
 
 /// An open trace, as far as it has been read.
@@ -28,11 +29,15 @@ pub struct Trace {
     pub store: Store,
     pub read_bytes: u64,
     pub replay: Option<Replay>,
+    pub guide: Guide,
+    /// The length of its file, if that is a packed one.
+    pub packed_bytes: Option<u64>,
+    pub(crate) files: Vec<Entry>,
     /// The recorded trace, if this is one on other clocks.
     pub(crate) origin: Option<Rc<Trace>>,
     pub(crate) storage: Rc<dyn Storage>,
     order: OnceCell<Vec<LaneId>>,
-    pairs: OnceCell<Pairs>,
+    pub(crate) pairs: OnceCell<Pairs>,
     task_graph: OnceCell<TaskGraph>,
     interactions: OnceCell<Interactions>,
     /// That of the whole trace.
@@ -48,13 +53,19 @@ pub struct TraceInfo {
     pub catalog: Catalog,
     pub replay: Option<Outcome>,
     pub timing: Timing,
+    pub guide: Guide,
 }
 
 impl Trace {
     /// Reads the definitions. The events are still to be loaded.
     pub fn plan(found: &Found, storage: Rc<dyn Storage>) -> tracedrop_formats::Result<Trace> {
         let plan = Arc::new(found.plan(&*storage)?);
-        Ok(Trace::empty(found.main.path.clone(), found.format, plan.clone(), plan.definitions.clone(), storage))
+        if matches!(plan.context, Context::Packed) {
+            return Trace::from_packed_entry(&found.main, &*storage);
+        }
+        let trace =
+            Trace::empty(found.main.path.clone(), found.format, plan.clone(), plan.definitions.clone(), storage);
+        Ok(Trace { files: found.files(), ..trace })
     }
 
     pub(crate) fn empty(
@@ -73,6 +84,9 @@ impl Trace {
             store,
             read_bytes: 0,
             replay: None,
+            guide: Guide::default(),
+            packed_bytes: None,
+            files: Vec::new(),
             origin: None,
             diagnosis: OnceCell::new(),
             interactions: OnceCell::new(),
@@ -86,7 +100,20 @@ impl Trace {
 
     pub(crate) fn with_store(&self, store: Store, origin: Option<Rc<Trace>>) -> Trace {
         let (plan, storage) = (self.plan.clone(), self.storage.clone());
-        Trace { store, origin, ..Trace::empty(self.path.clone(), self.format, plan, Definitions::default(), storage) }
+        let empty = Trace::empty(self.path.clone(), self.format, plan, Definitions::default(), storage);
+        Trace {
+            store,
+            origin,
+            guide: self.guide.clone(),
+            packed_bytes: self.packed_bytes,
+            files: self.files.clone(),
+            ..empty
+        }
+    }
+
+    /// Fails if a page could not be read. No result may be handed out without asking this first.
+    pub fn check(&self) -> std::result::Result<(), Unreadable> {
+        self.store.pages.check().and(self.recorded().store.pages.check())
     }
 
     pub fn storage(&self) -> &dyn Storage {
@@ -168,10 +195,11 @@ impl Trace {
         TraceInfo {
             path: self.path.clone(),
             format: self.format.label.to_owned(),
-            input_bytes: self.input_bytes(),
+            input_bytes: self.packed_bytes.unwrap_or_else(|| self.input_bytes()),
             catalog: catalog(&self.store, self.pairs.get()),
             replay: self.replay.as_ref().map(|replay| replay.outcome.clone()),
             timing: Timing::Recorded,
+            guide: self.guide.clone(),
         }
     }
 }

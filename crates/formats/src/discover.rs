@@ -34,6 +34,11 @@ impl Found {
         }
     }
 
+    /// The main file and the others of this trace.
+    pub fn files(&self) -> Vec<Entry> {
+        [&self.main].into_iter().chain((self.format.parts)(&self.main, &self.files)).cloned().collect()
+    }
+
     /// Whether the file at `path` is part of this trace, or the archive that holds it.
     pub fn involves(&self, path: &str) -> bool {
         self.main.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))

@@ -16,6 +16,7 @@ mod nesting;
 mod numbers;
 mod otf;
 mod otf2;
+pub mod packed;
 mod paje;
 mod paraver;
 mod pcf;
@@ -52,7 +53,7 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 9] = [
+pub static FORMATS: [Format; 10] = [
     otf2::FORMAT,
     otf::FORMAT,
     paje::FORMAT,
@@ -62,4 +63,5 @@ pub static FORMATS: [Format; 9] = [
     dimemas::FORMAT,
     sddf::FORMAT,
     darshan::FORMAT,
+    packed::FORMAT,
 ];

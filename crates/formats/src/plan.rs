@@ -43,6 +43,7 @@ pub enum Context {
     Dimemas(Box<dimemas::Context>),
     Sddf,
     Darshan(Box<darshan::Context>),
+    Packed,
 }
 
 impl Context {
@@ -57,6 +58,7 @@ impl Context {
             Context::Sddf => sddf::read_events(job, storage, sink).await,
             Context::Darshan(context) => darshan::read_events(context, job, storage, sink).await,
             Context::Dimemas(_) => unreachable!("its events come from a replay of its script"),
+            Context::Packed => unreachable!("it has no jobs"),
         }
     }
 }
@@ -90,6 +92,7 @@ impl Plan {
             Context::Dimemas(context) => dimemas::read_records(context, reading).await,
             Context::Sddf => sddf::read_records(reading).await,
             Context::Darshan(context) => darshan::read_records(context, reading).await,
+            Context::Packed => unreachable!("it has no jobs"),
         }
     }
 }

@@ -141,6 +141,7 @@ pub enum UsefulTime {
 
 /// Everything that events refer to by id.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Definitions {
     /// Without one, times are shown as if a tick were a second.
     pub ticks_per_second: Option<u64>,

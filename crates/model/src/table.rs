@@ -20,6 +20,7 @@ impl Keyed for String {
 
 /// Definitions of one kind, merged by key. Of two with one key, the first stands.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Table<I, T> {
     rows: IndexMap<String, T, FxBuildHasher>,
     id: PhantomData<I>,

@@ -5,6 +5,7 @@ mod entry;
 mod file_set;
 mod input;
 mod lines;
+mod read_at;
 mod storage;
 
 pub use archive::{Archive, Members};
@@ -12,7 +13,11 @@ pub use entry::{Codec, Entry};
 pub use file_set::FileSet;
 pub use input::{Ending, Input};
 pub use lines::Lines;
+pub use read_at::{ReadAt, Reads};
 pub use storage::{Memory, ReadSeek, SourceId, Storage};
+
+/// The first bytes of a packed file.
+pub const PACKED_MAGIC: &[u8] = b"\x89TDROP\r\n";
 
 /// Why bytes could not be had.
 #[derive(Debug, thiserror::Error)]

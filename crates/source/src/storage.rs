@@ -3,7 +3,7 @@ use std::sync::{Arc, RwLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Entry;
+use crate::{Entry, ReadAt};
 
 /// A run of bytes that a [`Storage`] can open: a file on disk, or a blob in the browser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ impl<T: Read + Seek> ReadSeek for T {}
 /// Where bytes are kept. Reads block.
 pub trait Storage {
     fn open(&self, source: SourceId) -> io::Result<Box<dyn ReadSeek>>;
+
+    fn open_at_random(&self, source: SourceId) -> io::Result<Box<dyn ReadAt>>;
 
     /// Keeps all of `data` as a new source, outside the heap where that is possible.
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId>;
@@ -43,6 +45,10 @@ impl Storage for Memory {
     fn open(&self, source: SourceId) -> io::Result<Box<dyn ReadSeek>> {
         let sources = self.sources.read().expect("no writer panics");
         Ok(Box::new(Cursor::new(sources[source.0 as usize].clone())))
+    }
+
+    fn open_at_random(&self, source: SourceId) -> io::Result<Box<dyn ReadAt>> {
+        Ok(Box::new(self.sources.read().expect("no writer panics")[source.0 as usize].clone()))
     }
 
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {

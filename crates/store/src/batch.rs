@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Additions, Interval, LaneId, LayerId, Notices, RecordedIo, RecordedTotals, RegionId, Time};
 
 use crate::columns::Writer;
-use crate::sampling::{THUMBNAIL_SAMPLES, sample_block, thumbnail_times};
+use crate::sampling::{THUMBNAIL_SAMPLES, Thumbnail, sample_block, thumbnail_times};
 use crate::summary::Summary;
 use crate::{CallBlock, RowBuffer, SeriesKind, Tally};
 
@@ -53,6 +53,7 @@ pub(crate) struct SealedCalls {
     pub events: u64,
     pub depth: u32,
     pub block: Range<usize>,
+    pub thumbnail: Range<usize>,
     pub summary: Range<usize>,
 }
 
@@ -118,6 +119,7 @@ pub(crate) fn seal_calls(block: &CallBlock, tally: &mut Tally, out: &mut Vec<u8>
         events,
         depth: tally.nesting.greatest_depth as u32,
         block: Writer::page(out, |writer| block.write(writer, &tally.nesting)),
-        summary: Writer::page(out, |writer| Summary::write(writer, events, &samples, &carried, &tally.drain())),
+        thumbnail: Writer::page(out, |writer| writer.raw(&Thumbnail::encode(&samples))),
+        summary: Writer::page(out, |writer| Summary::write(writer, events, &carried, &tally.drain())),
     }
 }

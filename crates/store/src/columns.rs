@@ -7,6 +7,8 @@ const GROUP: usize = BitPacker1x::BLOCK_LEN;
 /// Values are packed as their low halves, after their high halves in the rare column that has any.
 const HALF_BITS: u32 = 32;
 
+pub(crate) const EMPTY_TABLE: &[u8] = &[0];
+
 const CONSTANT: u64 = 0;
 const ABOVE_MINIMUM: u64 = 1;
 const RISING: u64 = 2;
@@ -34,6 +36,10 @@ impl Writer<'_> {
 
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.number(bytes.len() as u64);
+        self.raw(bytes);
+    }
+
+    pub fn raw(&mut self, bytes: &[u8]) {
         self.out.extend_from_slice(bytes);
     }
 

@@ -2,10 +2,12 @@
 //! a frame cost pixels and a profile cost a few nodes.
 
 mod batch;
+mod cache;
 mod calls;
 mod columns;
 mod nesting;
 mod outline;
+pub mod packed;
 mod pages;
 mod pairs;
 mod rows;
@@ -19,7 +21,7 @@ mod warp;
 
 pub use batch::{Batch, Findings};
 pub use calls::{BLOCK_EVENTS, Call, CallBlock, OpenCall};
-pub use pages::{PageId, Pages};
+pub use pages::{Page, PageId, Pages, Unreadable};
 pub use pairs::{Pairs, Partner};
 pub use rows::{Row, SeriesKind};
 pub use sampling::sample_fraction;

@@ -1,38 +1,119 @@
+//! The bytes of blocks and summaries, in one 64-bit address space. Its first part may lie in a backing, and is then
+//! read through a [`Cache`]; the rest is in memory.
+//!
+//! A page that cannot be read counts as empty, so that no decoder has to pass errors on. Whoever hands out a result
+//! must therefore call [`Pages::check`] first.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Cache;
+
 const FIRST_SLAB_BYTES: usize = 256 << 10;
 /// Growing a wasm heap has a high fixed cost, so it grows in few, large steps.
 const LARGEST_SLAB_BYTES: usize = 64 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A packed file lists only the length: its pages follow each other in a fixed order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+#[repr(Rust, packed(4))]
 pub struct PageId {
-    slab: u32,
-    start: u32,
-    len: u32,
+    #[serde(skip)]
+    pub(crate) offset: u64,
+    pub(crate) len: u32,
 }
 
-/// The bytes of blocks and summaries. A page is written once.
+impl PageId {
+    pub(crate) fn unless_empty(self) -> Option<PageId> {
+        Some(self).filter(|page| page.len > 0)
+    }
+}
+
+pub enum Page<'a> {
+    Resident(&'a [u8]),
+    Cached(Arc<Vec<u8>>, Range<usize>),
+}
+
+impl Deref for Page<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Page::Resident(bytes) => bytes,
+            Page::Cached(extent, range) => &extent[range.clone()],
+        }
+    }
+}
+
+/// Why stored bytes could not be had, in words for the user.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreadable(pub String);
+
+struct Slab {
+    offset: u64,
+    bytes: Vec<u8>,
+}
+
+/// A page is written once.
 #[derive(Default)]
 pub struct Pages {
-    slabs: Vec<Vec<u8>>,
+    cache: Option<Arc<Cache>>,
+    /// The pages before this are in the backing.
+    backed_bytes: u64,
+    slabs: Vec<Slab>,
 }
 
 impl Pages {
+    pub(crate) fn backed(cache: Arc<Cache>, backed_bytes: u64) -> Pages {
+        Pages { cache: Some(cache), backed_bytes, slabs: Vec::new() }
+    }
+
     pub fn add(&mut self, bytes: &[u8]) -> PageId {
-        if self.slabs.last().is_none_or(|slab| slab.capacity() - slab.len() < bytes.len()) {
-            let size = self.len_bytes().clamp(FIRST_SLAB_BYTES, LARGEST_SLAB_BYTES);
-            self.slabs.push(Vec::with_capacity(size.max(bytes.len())));
+        let offset = self.len_bytes();
+        if self.slabs.last().is_none_or(|slab| slab.bytes.capacity() - slab.bytes.len() < bytes.len()) {
+            let size = offset.clamp(FIRST_SLAB_BYTES as u64, LARGEST_SLAB_BYTES as u64) as usize;
+            self.slabs.push(Slab { offset, bytes: Vec::with_capacity(size.max(bytes.len())) });
         }
-        let index = self.slabs.len() - 1;
-        let slab = &mut self.slabs[index];
-        let id = PageId { slab: index as u32, start: slab.len() as u32, len: bytes.len() as u32 };
-        slab.extend_from_slice(bytes);
-        id
+        let last = self.slabs.len() - 1;
+        self.slabs[last].bytes.extend_from_slice(bytes);
+        PageId { offset, len: bytes.len() as u32 }
     }
 
-    pub fn get(&self, id: PageId) -> &[u8] {
-        &self.slabs[id.slab as usize][id.start as usize..][..id.len as usize]
+    pub fn get(&self, PageId { offset, len }: PageId) -> Option<Page<'_>> {
+        if offset < self.backed_bytes {
+            return self.cache.as_ref()?.get(offset..offset + u64::from(len), self.backed_bytes);
+        }
+        let slab = &self.slabs[self.slabs.partition_point(|slab| slab.offset <= offset).checked_sub(1)?];
+        Some(Page::Resident(&slab.bytes[(offset - slab.offset) as usize..][..len as usize]))
     }
 
-    pub fn len_bytes(&self) -> usize {
-        self.slabs.iter().map(Vec::len).sum()
+    /// Fails once any page could not be read, and for good: results that were kept may lack it.
+    pub fn check(&self) -> Result<(), Unreadable> {
+        self.cache.as_ref().map_or(Ok(()), |cache| cache.check())
+    }
+
+    pub fn has_latency(&self) -> bool {
+        self.cache.as_ref().is_some_and(|cache| cache.has_latency())
+    }
+
+    /// Does `work`, which is quick and leaves nothing behind, with few waits for the backing: trial runs note the
+    /// pages that they lack, and those are read together.
+    pub async fn prefetching<T>(&self, mut work: impl FnMut() -> T) -> T {
+        match &self.cache {
+            Some(cache) => cache.prefetching(work).await,
+            None => work(),
+        }
+    }
+
+    /// Those that have been added.
+    pub fn added_bytes(&self) -> u64 {
+        self.len_bytes() - self.backed_bytes
+    }
+
+    pub fn len_bytes(&self) -> u64 {
+        self.slabs.last().map_or(self.backed_bytes, |slab| slab.offset + slab.bytes.len() as u64)
     }
 }

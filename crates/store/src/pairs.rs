@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use tracedrop_model::{Id, LaneId, Notices, Time};
 
-use crate::columns::{Reader, Writer, unzigzag, zigzag};
+use crate::columns::{EMPTY_TABLE, Reader, Writer, unzigzag, zigzag};
 use crate::{PageId, Pages, SeriesBlock};
 
 /// The other end of a message.
@@ -23,7 +23,7 @@ impl Partner {
 pub struct Pairs {
     pub pages: Pages,
     pub notices: Notices,
-    by_block: FxHashMap<PageId, PageId>,
+    pub(crate) by_block: FxHashMap<PageId, PageId>,
 }
 
 impl Pairs {
@@ -41,7 +41,8 @@ impl Pairs {
     /// One item for each end in `block`.
     #[inline]
     pub fn partners(&self, block: &SeriesBlock) -> impl Iterator<Item = Option<Partner>> + use<> {
-        Reader(self.pages.get(self.by_block[&block.page])).table().map(|[lane, offset]| {
+        let page = self.pages.get(self.by_block[&block.page]);
+        Reader(page.as_deref().unwrap_or(EMPTY_TABLE)).table().map(|[lane, offset]| {
             LaneId::from_number(lane as u32).map(|lane| Partner { lane, offset_ticks: unzigzag(offset) as i64 })
         })
     }

@@ -84,7 +84,10 @@ impl Rows {
     /// `R` must be the kind of event that the page's series holds.
     #[inline]
     pub fn read<R: Row>(&mut self, pages: &Pages, page: PageId) -> impl ExactSizeIterator<Item = R> + use<'_, R> {
-        self.decode(pages.get(page));
+        match pages.get(page) {
+            Some(page) => self.decode(&page),
+            None => self.len = 0,
+        }
         let (cells, len) = (self.cells.as_slice(), self.len);
         // A read that cannot panic is left out by the compiler where the caller has no use for the cell.
         (0..len).map(

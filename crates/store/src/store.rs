@@ -38,7 +38,7 @@ pub struct Store {
     pub findings: Findings,
     pub pages: Pages,
     pub recorded_io: Option<RecordedIo>,
-    lanes: Vec<LaneData>,
+    pub(crate) lanes: Vec<LaneData>,
     planned_ids: Translation,
     loaders: FxHashMap<usize, Loader>,
     tally: Tally,

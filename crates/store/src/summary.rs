@@ -1,29 +1,21 @@
 use tracedrop_model::{Id, Interval, RegionId, Time};
 
 use crate::columns::{Reader, Writer, unzigzag, zigzag};
-use crate::sampling::Thumbnail;
 use crate::{Call, Totals};
 
 /// A table is kept only where it is this many times shorter than the events it stands for.
 const EVENTS_PER_TABLE_ROW: u64 = 12;
+/// Nothing is carried, and the table has no rows.
+const NO_CALLS: &[u8] = &[0, 1, 0];
 
 /// The page that describes a node of a track's tree.
 pub(crate) struct Summary<'a> {
-    /// Absent where decoding the events costs no more.
-    pub thumbnail: Option<Thumbnail<'a>>,
     carried: &'a [u8],
     table: &'a [u8],
 }
 
 impl<'a> Summary<'a> {
-    pub fn write(
-        writer: &mut Writer,
-        events: u64,
-        samples: &[Option<RegionId>],
-        carried: &[Call],
-        table: &[(RegionId, Totals)],
-    ) {
-        writer.bytes(&Thumbnail::encode(samples));
+    pub fn write(writer: &mut Writer, events: u64, carried: &[Call], table: &[(RegionId, Totals)]) {
         let mut part = Vec::new();
         if !carried.is_empty() {
             Writer::page(&mut part, |writer| {
@@ -52,10 +44,10 @@ impl<'a> Summary<'a> {
         }
     }
 
-    pub fn read(page: &'a [u8]) -> Summary<'a> {
-        let mut reader = Reader(page);
-        let thumbnail = Some(reader.bytes()).filter(|bytes| !bytes.is_empty()).map(Thumbnail);
-        Summary { thumbnail, carried: reader.bytes(), table: reader.0 }
+    /// A page that could not be read counts as one of no calls.
+    pub fn read(page: Option<&'a [u8]>) -> Summary<'a> {
+        let mut reader = Reader(page.unwrap_or(NO_CALLS));
+        Summary { carried: reader.bytes(), table: reader.0 }
     }
 
     /// The calls that end in the node but may have begun before it, in the order in which they end. Their durations

@@ -14,17 +14,19 @@ use tracedrop_model::{Interval, LayerId, RegionId, Time};
 
 use crate::batch::SealedCalls;
 use crate::columns::Writer;
-use crate::sampling::{THUMBNAIL_SAMPLES, sample_block, thumbnail_times};
+use crate::sampling::{THUMBNAIL_SAMPLES, Thumbnail, sample_block, thumbnail_times};
 use crate::summary::Summary;
 use crate::{Call, CallBlock, PageId, Pages, Tally, Totals};
 
-const FAN_OUT: usize = 8;
+pub(crate) const FAN_OUT: usize = 8;
 
 #[derive(Clone, Copy)]
-struct Node {
-    span: Interval,
-    events: u64,
-    summary: PageId,
+pub(crate) struct Node {
+    pub span: Interval,
+    pub events: u64,
+    /// Absent where decoding the events costs no more. A frame needs nothing else, so it is a page of its own.
+    pub thumbnail: Option<PageId>,
+    pub summary: PageId,
 }
 
 #[derive(Clone, Copy)]
@@ -56,20 +58,23 @@ pub struct Track {
     pub layer: LayerId,
     /// The deepest that its stack gets.
     pub depth: u32,
-    blocks: Vec<PageId>,
-    levels: Vec<Vec<Node>>,
+    /// In a packed file, one summary of it all, which spares a first look the pages of the many roots.
+    pub(crate) whole: Option<PageId>,
+    pub(crate) blocks: Vec<PageId>,
+    pub(crate) levels: Vec<Vec<Node>>,
 }
 
 impl Track {
     pub(crate) fn new(layer: LayerId) -> Track {
-        Track { layer, depth: 0, blocks: Vec::new(), levels: vec![Vec::new()] }
+        Track { layer, depth: 0, whole: None, blocks: Vec::new(), levels: vec![Vec::new()] }
     }
 
     pub(crate) fn push(&mut self, pages: &mut Pages, tally: &mut Tally, sealed: SealedCalls, bytes: &[u8]) {
         self.depth = self.depth.max(sealed.depth);
         self.blocks.push(pages.add(&bytes[sealed.block]));
+        let thumbnail = pages.add(&bytes[sealed.thumbnail]).unless_empty();
         let summary = pages.add(&bytes[sealed.summary]);
-        self.levels[0].push(Node { span: sealed.span, events: sealed.events, summary });
+        self.levels[0].push(Node { span: sealed.span, events: sealed.events, thumbnail, summary });
         for level in 1.. {
             let below = self.levels[level - 1].len();
             if !below.is_multiple_of(FAN_OUT) {
@@ -101,11 +106,22 @@ impl Track {
     }
 
     pub fn read_block(&self, pages: &Pages, index: usize, into: &mut CallBlock) {
-        into.read(pages.get(self.blocks[index]));
+        match pages.get(self.blocks[index]) {
+            Some(page) => into.read(&page),
+            None => *into = CallBlock { start: self.block_span(index).start, ..CallBlock::default() },
+        }
     }
 
     /// Adds the exact totals of `window` to `tally`, from two blocks and a few nodes.
     pub fn profile(&self, pages: &Pages, window: Interval, tally: &mut Tally) {
+        if let Some(whole) = self.whole.filter(|_| window.covers(self.span())) {
+            let page = pages.get(whole);
+            let summary = Summary::read(page.as_deref());
+            if let Some(table) = summary.table() {
+                table.for_each(|(region, totals)| tally.add(region, &totals));
+                return summary.carried().for_each(|call| tally.add_duration(&call));
+            }
+        }
         self.profile_below(pages, self.roots(), window, tally, |tally, call| {
             if window.contains(call.span.start) {
                 tally.add_duration(&call);
@@ -166,7 +182,7 @@ impl Track {
             if id.blocks().start <= index {
                 return Walk::Into;
             }
-            for call in self.summary(pages, id).carried() {
+            for call in Summary::read(pages.get(self.node(id).summary).as_deref()).carried() {
                 if (call.depth as usize) < unended {
                     unended = call.depth as usize;
                     calls[unended].span.end = call.span.end;
@@ -188,17 +204,20 @@ impl Track {
     ) -> Vec<usize> {
         let mut blocks = Vec::new();
         self.walk(self.roots(), |id| {
-            let (span, summary) = (self.node(id).span, self.summary(pages, id));
+            let span = self.node(id).span;
+            if blocks.len() >= limit || span.end < window.start {
+                return Walk::Past;
+            }
+            let page = pages.get(self.node(id).summary);
+            let summary = Summary::read(page.as_deref());
             let carries = |call: Call| {
                 window.contains(call.span.start) && is_wanted(call.region, call.span.ticks(), call.span.ticks())
             };
             let holds = |(region, totals): (RegionId, Totals)| {
                 totals.shortest <= totals.longest && is_wanted(region, totals.shortest, totals.longest)
             };
-            let may_hold = blocks.len() < limit
-                && span.end >= window.start
-                && (summary.carried().any(carries)
-                    || window.meets(span) && summary.table().is_none_or(|mut table| table.any(holds)));
+            let may_hold = summary.carried().any(carries)
+                || window.meets(span) && summary.table().is_none_or(|mut table| table.any(holds));
             if may_hold && id.level == 0 {
                 blocks.push(id.index);
             }
@@ -217,10 +236,15 @@ impl Track {
     ) {
         let mut block = CallBlock::default();
         self.walk(nodes, |id| {
-            let (span, summary) = (self.node(id).span, self.summary(pages, id));
+            let span = self.node(id).span;
             if span.end < window.start {
                 return Walk::Past;
             }
+            if id.level > 0 && window.meets(span) && !window.covers(span) {
+                return Walk::Into;
+            }
+            let page = pages.get(self.node(id).summary);
+            let summary = Summary::read(page.as_deref());
             if let Some(table) = window.covers(span).then(|| summary.table()).flatten() {
                 table.for_each(|(region, totals)| tally.add(region, &totals));
             } else if window.meets(span) && id.level > 0 {
@@ -254,8 +278,10 @@ impl Track {
             // Going down to a finer thumbnail is cheap; going down to the events is not.
             let is_fine_enough = times.len() <= THUMBNAIL_SAMPLES || id.level == 0;
             let is_close_enough = span.ticks() / THUMBNAIL_SAMPLES as u64 <= tolerance_ticks;
-            match self.summary(pages, id).thumbnail {
-                Some(thumbnail) if is_fine_enough && is_close_enough => thumbnail.sample(span, times, out),
+            match self.node(id).thumbnail {
+                Some(thumbnail) if is_fine_enough && is_close_enough => {
+                    pages.get(thumbnail).into_iter().for_each(|page| Thumbnail(&page).sample(span, times, out));
+                }
                 _ if id.level > 0 => return Walk::Into,
                 _ => {
                     self.read_block(pages, id.index, &mut block);
@@ -274,13 +300,30 @@ impl Track {
         }
         let mut samples = [None; THUMBNAIL_SAMPLES];
         self.sample_below(pages, parent.children(), &thumbnail_times(span), u64::MAX, &mut samples);
+        let summary = self.summary_of(pages, tally, parent.children(), span, events);
+        Node { span, events, thumbnail: Some(pages.add(&Thumbnail::encode(&samples))), summary: pages.add(&summary) }
+    }
+
+    /// The page for [`Track::whole`], unless a single root does as well.
+    pub(crate) fn whole_summary(&self, pages: &Pages, tally: &mut Tally) -> Option<Vec<u8>> {
+        (self.roots().count() > 1).then(|| self.summary_of(pages, tally, self.roots(), self.span(), self.events()))
+    }
+
+    fn summary_of(
+        &self,
+        pages: &Pages,
+        tally: &mut Tally,
+        nodes: impl DoubleEndedIterator<Item = NodeId>,
+        span: Interval,
+        events: u64,
+    ) -> Vec<u8> {
         let mut carried = Vec::new();
-        self.profile_below(pages, parent.children(), Interval::ALL, tally, |tally, call| {
+        self.profile_below(pages, nodes, Interval::ALL, tally, |tally, call| {
             if call.span.start > span.start { tally.add_duration(&call) } else { carried.push(call) }
         });
         let mut page = Vec::new();
-        Writer::page(&mut page, |writer| Summary::write(writer, events, &samples, &carried, &tally.drain()));
-        Node { span, events, summary: pages.add(&page) }
+        Writer::page(&mut page, |writer| Summary::write(writer, events, &carried, &tally.drain()));
+        page
     }
 
     /// Visits `nodes`, and the descendants that `visit` asks for, in order of time.
@@ -301,9 +344,5 @@ impl Track {
 
     fn node(&self, id: NodeId) -> &Node {
         &self.levels[id.level][id.index]
-    }
-
-    fn summary<'a>(&self, pages: &'a Pages, id: NodeId) -> Summary<'a> {
-        Summary::read(pages.get(self.node(id).summary))
     }
 }

@@ -51,6 +51,9 @@ impl Store {
                 serial += 1;
                 for index in track.blocks_in(Interval::ALL) {
                     track.read_block(&self.pages, index, &mut block);
+                    if block.times.is_empty() {
+                        break;
+                    }
                     let starts = block.open.iter_mut().map(|call| &mut call.start).chain([&mut block.start]);
                     starts.chain(&mut block.times).for_each(|time| *time = warped(*time));
                     let mut batch = Batch::default();
@@ -62,8 +65,8 @@ impl Store {
             for (&kind, stored) in
                 data.series.iter().flat_map(|(kind, blocks)| blocks.iter().map(move |block| (kind, block)))
             {
-                let (mut rows, mut batch) =
-                    (Rows::default().unseal(kind, self.pages.get(stored.page)), Batch::default());
+                let Some(page) = self.pages.get(stored.page) else { break };
+                let (mut rows, mut batch) = (Rows::default().unseal(kind, &page), Batch::default());
                 let width = rows.cells.len() / rows.len;
                 for row in rows.cells.chunks_exact_mut(width) {
                     let old = cell_time(row[0]);

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use js_sys::{Array, Uint8Array};
-use tracedrop_source::{ReadSeek, SourceId, Storage};
+use tracedrop_source::{ReadAt, ReadSeek, SourceId, Storage};
 use wasm_bindgen::JsValue;
-use web_sys::Blob;
+use web_sys::{Blob, FileReaderSync};
 
 use crate::mail::describe;
 use crate::slices::{SLICE_BYTES, Slices};
@@ -63,6 +64,10 @@ impl Storage for Blobs {
         Ok(Box::new(BlobReader(slices)))
     }
 
+    fn open_at_random(&self, source: SourceId) -> io::Result<Box<dyn ReadAt>> {
+        Ok(Box::new(BlobParts(self.get(source))))
+    }
+
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {
         let (mut writer, mut part) = (BlobWriter::default(), Vec::new());
         while data.take(*SLICE_BYTES.end()).read_to_end(&mut part)? > 0 {
@@ -96,6 +101,21 @@ impl io::Write for BlobWriter {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+struct BlobParts(Blob);
+
+impl ReadAt for BlobParts {
+    fn read_at(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let part = self.0.slice_with_f64_and_f64(range.start as f64, range.end as f64);
+        let bytes = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part)).map_err(io_error)?;
+        let is_whole = u64::from(bytes.byte_length()) == range.end - range.start;
+        is_whole.then(|| Uint8Array::new(&bytes).to_vec()).ok_or(io::ErrorKind::UnexpectedEof.into())
+    }
+
+    fn has_latency(&self) -> bool {
+        true
     }
 }
 

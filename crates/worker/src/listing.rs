@@ -15,5 +15,6 @@ const PART_BYTES: usize = 4 << 20;
 pub(crate) async fn csv(trace: &Trace, listing: &IoListing, pace: &Pace) -> Result<Blob, Box<dyn Error>> {
     let mut file = BlobWriter::default();
     listing.write_csv::<Box<dyn Error>>(trace, pace, BufWriter::with_capacity(PART_BYTES, &mut file)).await?;
+    trace.check()?;
     Ok(file.finish()?)
 }

@@ -77,7 +77,7 @@ pub enum Stage {
 pub(crate) type Encoded = Result<(ByteBuf, Option<Uint8Array>), String>;
 
 async fn encoded_answer<Q: Query>(query: &Q, trace: &Trace, pace: &Pace) -> Encoded {
-    let mut answer = query.answer(trace, pace).await.map_err(|reason| reason.to_string())?;
+    let mut answer = query.ask(trace, pace).await.map_err(|reason| reason.to_string())?;
     let pixels = Q::raster(&mut answer).map(|raster| std::mem::take(&mut raster.pixels));
     let pixels = pixels.map(|pixels| Uint8Array::from(bytemuck::cast_slice::<u32, u8>(&pixels)));
     Ok((postcard::to_stdvec(&answer).expect("answers are plain data").into(), pixels))

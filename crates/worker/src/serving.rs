@@ -110,6 +110,7 @@ pub(crate) async fn serve(
             Event::Turn => {
                 has_turn = false;
                 tasks.work(&trace, is_loading);
+                trace.check().map_err(|failure| failure.0)?;
             }
         }
     }

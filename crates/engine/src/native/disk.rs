@@ -1,9 +1,10 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 
-use tracedrop_source::{Entry, ReadSeek, SourceId, Storage};
+use tracedrop_source::{Entry, ReadAt, ReadSeek, SourceId, Storage};
 
 enum Source {
     /// Opened only while it is read: a trace can have more files than a process may hold open.
@@ -38,10 +39,26 @@ impl Storage for Disk {
         })
     }
 
+    fn open_at_random(&self, source: SourceId) -> io::Result<Box<dyn ReadAt>> {
+        Ok(Box::new(OpenFile(match &self.sources.read().expect("no writer panics")[source.0 as usize] {
+            Source::Named(path) => Arc::new(Mutex::new(File::open(path)?)),
+            Source::Spilled(file) => file.clone(),
+        })))
+    }
+
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {
         let mut file = io::BufWriter::with_capacity(1 << 20, tempfile::tempfile()?);
         io::copy(data, &mut file)?;
         Ok(self.keep(Source::Spilled(Arc::new(Mutex::new(file.into_inner()?)))))
+    }
+}
+
+struct OpenFile(Arc<Mutex<File>>);
+
+impl ReadAt for OpenFile {
+    fn read_at(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        SharedFile { file: self.0.clone(), position: range.start }.read_exact(&mut bytes).map(|()| bytes)
     }
 }
 

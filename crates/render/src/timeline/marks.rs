@@ -133,8 +133,11 @@ impl Painter<'_> {
     /// it is left out: the calls show them.
     fn draw_collectives(&mut self, layout: &Layout) {
         let limit = 4 * MOST_MARKS;
+        if marks::stride_for(self.selection, SeriesKind::Collectives, limit) > 1 {
+            return;
+        }
         let parts = marks::events(self.selection, SeriesKind::Collectives, limit, |part: &Collective| part.span);
-        let mut sorted: Vec<_> = parts.iter().filter(|_| parts.stride == 1).collect();
+        let mut sorted: Vec<_> = parts.iter().collect();
         sorted.sort_by_key(|(_, part)| (part.communicator, part.name, part.span.start));
         let mut operations: Vec<(Collective, Vec<Point>)> = Vec::new();
         for &(lane, part) in sorted {
