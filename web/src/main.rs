@@ -11,6 +11,7 @@ mod history;
 mod keys;
 mod open;
 mod panels;
+mod save_as;
 mod search;
 mod theme;
 mod timeline;

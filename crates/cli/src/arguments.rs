@@ -116,8 +116,10 @@ pub enum Command {
         #[arg(long, value_name = "PATTERN=FACTOR", value_parser = parse_faster, conflicts_with = "sweep")]
         faster: Option<(String, f64)>,
     },
-    /// Write some phases of a Dimemas trace as a .trf
-    Cut(Rewriting),
+    /// Write the trace in the format of OUT's ending: .otf2, .otf, .paje, .prv, .json or .parquet
+    Convert(Conversion),
+    /// Write a part of the trace, in any format of `convert`; or some phases of a Dimemas trace as a .trf
+    Cut(Cutting),
     /// Write a Dimemas task trace as a .trf with a thread for each task
     Translate(Rewriting),
     /// Draw a view as PNG or SVG, by the ending of OUT
@@ -166,12 +168,37 @@ pub struct Output {
 }
 
 #[derive(Args)]
+pub struct Conversion {
+    #[command(flatten)]
+    pub input: Input,
+    /// Leave out the calls of these functions: a piece of their name, or a regular expression
+    #[arg(long, value_name = "PATTERN", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub drop: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Cutting {
+    #[command(flatten)]
+    pub conversion: Conversion,
+    #[command(flatten)]
+    pub phases: PhaseOption,
+}
+
+#[derive(Args)]
+pub struct PhaseOption {
+    /// From the start of one phase of a Dimemas trace to the start of another; either may be left out
+    #[arg(long, value_name = "BEGIN:END", value_parser = parse_phases, allow_hyphen_values = true)]
+    pub phases: Option<Phases>,
+}
+
+#[derive(Args)]
 pub struct Rewriting {
     #[command(flatten)]
     pub source: Source,
-    /// From the start of one phase to the start of another; either may be left out
-    #[arg(long, value_name = "BEGIN:END", value_parser = parse_phases, allow_hyphen_values = true)]
-    pub phases: Option<Phases>,
+    #[command(flatten)]
+    pub phases: PhaseOption,
     #[command(flatten)]
     pub output: Output,
 }
@@ -370,6 +397,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// Finds wrong usage before any file is read.
+    pub fn check(&self) -> Result<(), WrongUsage> {
+        self.scope().and(self.machine.machine()).map(drop)
+    }
+
     pub fn scope(&self) -> Result<Scope, WrongUsage> {
         if self.to.is_some_and(|to| to <= self.from.unwrap_or(0.0)) {
             return Err(WrongUsage("--to must be later than --from".into()));

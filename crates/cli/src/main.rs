@@ -1,12 +1,15 @@
 //! `tracedrop`: the engine of the page, on the command line.
 
 mod arguments;
+mod convert;
 mod diagnosis;
 mod dump;
 mod io;
 mod new_file;
+mod new_files;
 mod open;
 mod output;
+mod parquet;
 mod plot;
 mod replay;
 mod reports;

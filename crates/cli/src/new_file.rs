@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,17 +17,9 @@ pub struct NewFile<'a> {
 impl<'a> NewFile<'a> {
     pub fn create(output: &'a Output, inputs: &[PathBuf]) -> Result<NewFile<'a>> {
         let Output { path, force } = output;
-        if let Ok(existing) = path.canonicalize() {
-            if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-                bail!(WrongUsage(format!("{} is the input. Choose another name.", path.display())));
-            }
-            if !force {
-                bail!(WrongUsage(format!("{} exists. Pass --force to replace it.", path.display())));
-            }
-        }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        check_replaceable([path], *force, inputs)?;
         // The library's own files would be private to the user.
-        let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+        let file = tempfile::Builder::new().make_in(folder_of(path), |path| File::create_new(path));
         Ok(NewFile { output, file: file.map_err(|cause| unwritable(path, cause))? })
     }
 
@@ -40,6 +33,27 @@ impl<'a> NewFile<'a> {
     }
 }
 
-fn unwritable(path: &Path, cause: std::io::Error) -> Error {
+pub fn check_replaceable<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+    force: bool,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let inputs: HashSet<PathBuf> = inputs.iter().flat_map(|input| input.canonicalize()).collect();
+    let existing: Vec<_> =
+        paths.into_iter().filter_map(|path| Some((path.display(), path.canonicalize().ok()?))).collect();
+    if let Some((path, _)) = existing.iter().find(|(_, real)| inputs.contains(real)) {
+        bail!(WrongUsage(format!("{path} is the input, or a file of it. Choose another name.")));
+    }
+    match existing.first() {
+        Some((path, _)) if !force => bail!(WrongUsage(format!("{path} exists. Pass --force to replace it."))),
+        _ => Ok(()),
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn unwritable(path: &Path, cause: std::io::Error) -> Error {
     anyhow!("{} cannot be written: {}", path.display(), cause.kind())
 }

@@ -16,7 +16,6 @@ use tracedrop_engine::replay::Outcome;
 use tracedrop_formats::Found;
 use tracedrop_model::Pace;
 use tracedrop_render::units;
-use tracedrop_replay::Machine;
 
 use crate::arguments::{Input, Source, WrongUsage};
 use crate::output::printable;
@@ -25,6 +24,7 @@ pub struct Opened {
     pub trace: Trace,
     pub scope: Scope,
     disk: Rc<Disk>,
+    inputs: Vec<PathBuf>,
 }
 
 impl Opened {
@@ -33,7 +33,8 @@ impl Opened {
         let (scope, disk) = (Scope::default(), Rc::new(Disk::default()));
         let bar = progress_bar("Unpacking {bytes} at {bytes_per_sec}", 0);
         let found = choose(locate(&input.path, &disk, &mut |bytes| bar.inc(bytes))?, input)?;
-        Ok(Opened { trace: Trace::plan(&found, disk.clone())?, scope, disk })
+        let inputs = found.files().into_iter().map(|file| file.path.into()).chain([input.path.clone()]).collect();
+        Ok(Opened { trace: Trace::plan(&found, disk.clone())?, scope, disk, inputs })
     }
 
     pub fn loaded(input: &Input) -> Result<Opened> {
@@ -41,20 +42,29 @@ impl Opened {
     }
 
     pub fn loaded_from(source: &Source, options: &Input) -> Result<Opened> {
-        let opened = Opened::loaded_for_replay(source, options)?;
-        options.machine.machine()?.map(|_| opened.replay_outcome()).transpose()?;
+        options.check()?;
+        let mut opened = Opened::planned(source)?;
+        opened.load(options)?;
         Ok(opened)
+    }
+
+    pub fn load(&mut self, options: &Input) -> Result<()> {
+        self.read_events(options)?;
+        options.machine.machine()?.map(|_| self.replay_outcome()).transpose()?;
+        Ok(())
     }
 
     /// The options may name a machine even if the trace has times of its own.
     pub fn loaded_for_replay(source: &Source, options: &Input) -> Result<Opened> {
-        let (scope, machine) = (options.scope()?, options.machine.machine()?);
-        let mut opened = Opened { scope, ..Opened::planned(source)? };
-        opened.load(machine.unwrap_or_default())?;
+        options.check()?;
+        let mut opened = Opened::planned(source)?;
+        opened.read_events(options)?;
         Ok(opened)
     }
 
-    fn load(&mut self, machine: Machine) -> Result<()> {
+    fn read_events(&mut self, options: &Input) -> Result<()> {
+        let machine = options.machine.machine()?.unwrap_or_default();
+        self.scope = options.scope()?;
         let template = "Reading {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
         let bar = progress_bar(template, self.trace.input_bytes());
         self.trace.replay_if_untimed(machine, |bytes| bar.set_position(bytes))?;
@@ -77,8 +87,8 @@ impl Opened {
     }
 
     /// The files that no output may replace.
-    pub fn inputs(&self, source: &Source) -> [PathBuf; 2] {
-        [source.path.clone(), self.trace.path.clone().into()]
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
     }
 
     pub fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer> {

@@ -8,12 +8,13 @@ use tracedrop_analysis::names::Regions;
 use tracedrop_engine::diagnosis::{Forecast, ForecastOf};
 use tracedrop_engine::queries::CountCalls;
 use tracedrop_engine::replay::SweepOf;
-use tracedrop_formats::{Rewrite, Rewriter};
+use tracedrop_formats::{Phases, Rewrite, Rewriter};
 use tracedrop_render::replay::{setting_name, setting_text, sweep_table};
 use tracedrop_render::table::{Cell, Table};
 use tracedrop_replay::{Machine, Setting};
 
-use crate::arguments::{Report, Rewriting, WrongUsage};
+use crate::arguments::{Output, Report, Source, WrongUsage};
+use crate::convert::has_ending;
 use crate::new_file::NewFile;
 use crate::open::{Opened, progress_bar};
 use crate::output::{print_json, print_table};
@@ -72,13 +73,12 @@ fn forecast(opened: &Opened, report: &Report, faster: Option<(String, f64)>) -> 
     )?)
 }
 
-pub fn rewrite(arguments: &Rewriting, translates: bool) -> Result<()> {
-    let Rewriting { source, phases, output } = arguments;
-    if !output.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("trf")) {
+pub fn rewrite(source: &Source, phases: Option<Phases>, output: &Output, translates: bool) -> Result<()> {
+    if !has_ending(&output.path, "trf") {
         bail!(WrongUsage(format!("{} must end in .trf.", output.path.display())));
     }
     let opened = Opened::planned(source)?;
-    let mut file = NewFile::create(output, &opened.inputs(source))?;
+    let mut file = NewFile::create(output, opened.inputs())?;
     let rewrite = Rewrite { phases: phases.unwrap_or_default(), translates };
     let mut rewriter = Rewriter::new(&opened.trace.plan, opened.trace.storage(), rewrite)?;
     let bar = progress_bar("Writing {wide_bar} {percent}%, {eta} left", opened.trace.input_bytes());

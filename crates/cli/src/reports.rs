@@ -16,6 +16,7 @@ use tracedrop_render::table::{Cell, Table};
 use tracedrop_render::{tables, units};
 
 use crate::arguments::{Command, MessagesBy, ProfileBy, Report};
+use crate::convert::{convert, cut};
 use crate::diagnosis::{compare, diagnose};
 use crate::dump::dump;
 use crate::open::{Opened, with_progress};
@@ -38,8 +39,9 @@ pub fn run(command: Command) -> Result<()> {
         Command::Diagnose { report, by } => diagnose(&report, by),
         Command::Compare(arguments) => compare(&arguments),
         Command::Replay { report, sweep, faster } => replay(&report, sweep, faster),
-        Command::Cut(arguments) => rewrite(&arguments, false),
-        Command::Translate(arguments) => rewrite(&arguments, true),
+        Command::Convert(arguments) => convert(&arguments),
+        Command::Cut(arguments) => cut(&arguments),
+        Command::Translate(own) => rewrite(&own.source, own.phases.phases, &own.output, true),
         Command::Plot(arguments) => plot(&arguments),
         Command::Profile { report, by } => print(&report, |opened, scope| {
             let grouping = match by {

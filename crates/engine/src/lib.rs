@@ -14,6 +14,7 @@ pub mod pictures;
 pub mod queries;
 pub mod records;
 pub mod replay;
+pub mod saving;
 mod trace;
 
 pub use loader::Loader;

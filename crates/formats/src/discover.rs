@@ -41,8 +41,8 @@ impl Found {
 
     /// Whether the file at `path` is part of this trace, or the archive that holds it.
     pub fn involves(&self, path: &str) -> bool {
-        self.main.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            || (self.format.parts)(&self.main, &self.files).iter().any(|part| part.path == path)
+        self.main.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('/'))
+            || self.files().iter().any(|own| own.path == path)
     }
 }
 

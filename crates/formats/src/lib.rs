@@ -28,6 +28,7 @@ mod sorter;
 mod starpu;
 mod state_stack;
 mod text;
+pub mod writing;
 
 pub use dimemas::{Phases, Rewrite, Rewriter, Script};
 pub use discover::{Found, discover, discover_unpacked};

@@ -9,8 +9,8 @@ use tracedrop_source::{Entry, FileSet, Storage};
 use crate::text::all_lines;
 use crate::{Error, Result};
 
-pub(crate) const MPI_CALLS: std::ops::RangeInclusive<u64> = 50_000_001..=50_000_005;
-pub(crate) const USER_FUNCTION: u64 = 60_000_019;
+pub const MPI_CALLS: std::ops::RangeInclusive<u64> = 50_000_001..=50_000_005;
+pub const USER_FUNCTION: u64 = 60_000_019;
 pub(crate) const TASK_NAME: u64 = 7003;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

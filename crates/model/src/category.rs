@@ -38,10 +38,10 @@ const GROUP_WORDS: [(Category, &[&str]); 9] = [
     (Category::Idle, &["IDLE"]),
     (Category::Posix, &["POSIX", "LIBC", "I/O", "STDIO"]),
     (Category::Io, &["IO", "HDF5", "NETCDF", "ADIOS"]),
-    (Category::Threading, &["OMP", "OPENMP", "PTHREAD", "PTHREADS"]),
-    (Category::Tracer, &["VT"]),
+    (Category::Threading, &["OMP", "OPENMP", "PTHREAD", "PTHREADS", "THREADING"]),
+    (Category::Tracer, &["VT", "TRACER"]),
     (Category::Gpu, &["KERNEL"]),
-    (Category::Runtime, &["CUDA", "CUDART", "CUDRV", "OPENCL", "SHMEM"]),
+    (Category::Runtime, &["CUDA", "CUDART", "CUDRV", "OPENCL", "SHMEM", "RUNTIME"]),
 ];
 
 impl Category {
@@ -60,6 +60,15 @@ impl Category {
     pub fn label(self) -> &'static str {
         ["Computation", "MPI", "Threading", "I/O library", "POSIX I/O", "GPU", "Runtime", "Idle", "Tracer"]
             [self as usize]
+    }
+
+    /// The function group in which a new trace puts a function of this category, and from which [`Category::of`]
+    /// tells the category again.
+    pub fn group(self, name: &str) -> &'static str {
+        match self {
+            Category::Compute if Category::of_name(name) != self => "Application",
+            _ => ["other", "MPI", "Threading", "IO", "POSIX", "Kernel", "Runtime", "Idle", "Tracer"][self as usize],
+        }
     }
 
     /// The trace's own word, the function group, comes first; the function's name second.

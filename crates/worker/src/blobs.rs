@@ -14,6 +14,8 @@ use web_sys::{Blob, FileReaderSync};
 use crate::mail::describe;
 use crate::slices::{SLICE_BYTES, Slices};
 
+const PART_BYTES: usize = 4 << 20;
+
 #[derive(Default)]
 pub(crate) struct Blobs {
     by_source: RefCell<BTreeMap<u32, Blob>>,
@@ -87,6 +89,11 @@ impl BlobWriter {
         let part = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(io_error)?;
         self.0.push(&part);
         Ok(())
+    }
+
+    /// For writers of small pieces.
+    pub fn buffered(&mut self) -> impl io::Write {
+        io::BufWriter::with_capacity(PART_BYTES, self)
     }
 
     pub fn finish(self) -> io::Result<Blob> {

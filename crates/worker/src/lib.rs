@@ -9,6 +9,7 @@ mod loading;
 pub mod mail;
 pub mod protocol;
 mod rewriting;
+mod saving;
 mod serving;
 mod slices;
 mod tasks;

@@ -1,7 +1,6 @@
 //! Writes a long table into a blob, which the browser keeps outside the heap.
 
 use std::error::Error;
-use std::io::BufWriter;
 
 use tracedrop_engine::Trace;
 use tracedrop_engine::io::IoListing;
@@ -10,11 +9,9 @@ use web_sys::Blob;
 
 use crate::blobs::BlobWriter;
 
-const PART_BYTES: usize = 4 << 20;
-
 pub(crate) async fn csv(trace: &Trace, listing: &IoListing, pace: &Pace) -> Result<Blob, Box<dyn Error>> {
     let mut file = BlobWriter::default();
-    listing.write_csv::<Box<dyn Error>>(trace, pace, BufWriter::with_capacity(PART_BYTES, &mut file)).await?;
+    listing.write_csv::<Box<dyn Error>>(trace, pace, file.buffered()).await?;
     trace.check()?;
     Ok(file.finish()?)
 }

@@ -9,6 +9,7 @@ use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
 use tracedrop_engine::replay::SweepOf;
+use tracedrop_engine::saving::Saving;
 use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
@@ -31,6 +32,8 @@ pub enum ToWorker {
     Ask(Ticket, Box<Request>),
     /// The answer has the new file attached.
     Rewrite(Ticket, Rewrite),
+    /// The answer says what was left out, and has the new file attached.
+    Save(Ticket, Box<Saving>),
     /// The answer has the CSV file attached.
     List(Ticket, Box<IoListing>),
     /// Show the trace with other times, which [`ToPage::Grown`] answers.

@@ -101,6 +101,7 @@ pub(crate) async fn serve(
                 tasks.announce(trace.clone(), timing);
             }
             Event::Page(ToWorker::Rewrite(ticket, rewrite)) => tasks.rewrite(ticket, trace.clone(), rewrite),
+            Event::Page(ToWorker::Save(ticket, saving)) => tasks.save(ticket, trace.clone(), *saving),
             Event::Page(ToWorker::List(ticket, listing)) => tasks.list(ticket, trace.clone(), *listing),
             Event::Page(letter) => take_request(letter, &mut tasks),
             Event::Loader(number, letter) => {

@@ -1,6 +1,7 @@
 //! Runs queries in short slices, so that a frame never waits long for a scan.
 
 use std::collections::BTreeMap;
+use std::error::Error;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,9 +11,10 @@ use futures::FutureExt;
 use futures::channel::mpsc::UnboundedSender;
 use futures::future::LocalBoxFuture;
 use js_sys::{Array, Date};
-use serde_bytes::ByteBuf;
+use serde::Serialize;
 use tracedrop_engine::diagnosis::Timing;
 use tracedrop_engine::io::IoListing;
+use tracedrop_engine::saving::Saving;
 use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
@@ -22,6 +24,7 @@ use crate::listing::csv;
 use crate::page;
 use crate::protocol::{Request, Stage, Ticket, ToPage};
 use crate::rewriting::rewrite;
+use crate::saving::save;
 
 const SLICE_MS: f64 = 4.0;
 const PROGRESS_EVERY_MS: f64 = 150.0;
@@ -115,19 +118,29 @@ impl Tasks {
     }
 
     pub fn rewrite(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: Rewrite) {
-        self.write_file(ticket, async move |pace: &Pace| rewrite(&trace, wanted, pace).await);
+        self.write_file(ticket, async move |pace: &Pace| Ok((rewrite(&trace, wanted, pace).await?, ())));
+    }
+
+    pub fn save(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: Saving) {
+        self.write_file(ticket, async move |pace: &Pace| Ok(save(&trace, &wanted, pace).await?));
     }
 
     pub fn list(&mut self, ticket: Ticket, trace: Rc<Trace>, wanted: IoListing) {
-        self.write_file(ticket, async move |pace: &Pace| {
-            csv(&trace, &wanted, pace).await.map_err(|error| error.to_string())
-        });
+        self.write_file(ticket, async move |pace: &Pace| Ok((csv(&trace, &wanted, pace).await?, ())));
     }
 
-    fn write_file(&mut self, ticket: Ticket, write: impl AsyncFnOnce(&Pace) -> Result<Blob, String> + 'static) {
+    /// `write` gives the file and the answer that it is attached to.
+    fn write_file<A: Serialize>(
+        &mut self,
+        ticket: Ticket,
+        write: impl AsyncFnOnce(&Pace) -> Result<(Blob, A), Box<dyn Error>> + 'static,
+    ) {
         let task = Task::new(Some(ticket), async move |pace: &Pace| match write(pace).await {
-            Ok(file) => page().send_with(&ToPage::Answer(ticket, Ok(ByteBuf::new())), Array::of1(&file), Array::new()),
-            Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason))),
+            Ok((file, answer)) => {
+                let answer = postcard::to_stdvec(&answer).expect("answers are plain data");
+                page().send_with(&ToPage::Answer(ticket, Ok(answer.into())), Array::of1(&file), Array::new());
+            }
+            Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason.to_string()))),
         });
         self.running.insert(ticket.slot, task);
     }

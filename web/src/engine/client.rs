@@ -9,6 +9,7 @@ use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer};
 use tracedrop_engine::io::IoListing;
 use tracedrop_engine::queries::Query;
+use tracedrop_engine::saving::Saving;
 use tracedrop_formats::Rewrite;
 use tracedrop_worker::mail::{Letter, Mailbox, describe};
 use tracedrop_worker::protocol::{Request, Ticket, ToPage, ToWorker, VERSION};
@@ -19,6 +20,7 @@ use yew::Callback;
 use super::Workers;
 use crate::open::NamedFile;
 
+const CLOSED: &str = "The trace was closed.";
 const STOPPED: &str = "A worker stopped, most likely because the trace needs more memory than this tab may use. \
     The tracedrop command line has no such limit.";
 
@@ -138,6 +140,19 @@ impl Client {
         attached_file(self.exchange(|ticket| ToWorker::List(ticket, listing.into()), progress))
     }
 
+    /// Gives the file, and a sentence for each kind of thing that it lacks.
+    pub fn save<P: Fn(f32) + 'static>(
+        self: &Rc<Self>,
+        saving: Saving,
+        progress: P,
+    ) -> impl Future<Output = Result<(Blob, Vec<String>), String>> + use<P> {
+        let reply = self.exchange(|ticket| ToWorker::Save(ticket, saving.into()), progress);
+        async move {
+            let (losses, file) = reply.await.ok_or(CLOSED)?;
+            Ok((file.unchecked_into(), postcard::from_bytes(&losses?).expect("the worker is of this build")))
+        }
+    }
+
     fn exchange(
         self: &Rc<Self>,
         letter: impl FnOnce(Ticket) -> ToWorker,
@@ -159,7 +174,7 @@ impl Client {
 }
 
 async fn attached_file(reply: LocalBoxFuture<'static, Option<(Encoded, JsValue)>>) -> Result<Blob, String> {
-    reply.await.map_or(Err("The trace was closed.".into()), |(outcome, file)| outcome.map(|_| file.into()))
+    reply.await.map_or(Err(CLOSED.into()), |(outcome, file)| outcome.map(|_| file.into()))
 }
 
 /// A place for one query at a time. Dropping it cancels the query.

@@ -6,7 +6,7 @@ use tracedrop_formats::{Phases, Rewrite};
 use yew::prelude::*;
 
 use crate::open::{NamedFile, Source};
-use crate::widgets::{menu, save_file, use_session};
+use crate::widgets::{file_stem, menu, save_file, use_session};
 
 #[derive(Clone, PartialEq)]
 enum State {
@@ -17,7 +17,7 @@ enum State {
 
 /// `run.trf` becomes `run-cut-2-4.trf`.
 fn new_name(path: &str, Rewrite { phases, translates }: Rewrite) -> String {
-    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path);
+    let stem = file_stem(path);
     let range =
         [phases.begin, phases.end].map(|phase| phase.map_or(String::new(), |phase| phase.to_string())).join("-");
     let name = format!("{stem}-{}-{range}", if translates { "threads" } else { "cut" });

@@ -10,6 +10,7 @@ use tracedrop_render::units;
 use yew::prelude::*;
 
 use crate::engine::use_query;
+use crate::save_as::SaveAs;
 use crate::search::Search;
 use crate::view::{Action, View};
 use crate::widgets::{checked_input, menu, typed, use_act, use_session};
@@ -35,6 +36,7 @@ pub fn Toolbar(Props { view }: &Props) -> Html {
             {range_inputs(view.visible(catalog), &act)}
             <button disabled={view.range.is_none()} onclick={act.reform(|_| Action::Show(None))}>{"Whole run"}</button>
             {skip_start_up}
+            <SaveAs selection={view.scope(view.marked.or(view.range))} />
             <span class="break" />
             <input class="lane-filter" type="search" aria-label="Filter lanes" placeholder="Filter lanes" spellcheck="false"
                 title="Positions such as 0-3,8, a piece of a name, or a regular expression" value={view.lanes.pattern.clone()}

@@ -12,7 +12,7 @@ pub mod tooltip;
 pub use canvas::{Canvas, Drawing, point_in};
 pub use controls::{checked_input, menu, segments, swatch, typed, when_some};
 pub use figure::Figure;
-pub use save::{SaveCsv, SavePicture, save_file};
+pub use save::{SaveCsv, SavePicture, file_stem, save_file};
 pub use size::{Size, use_size};
 pub use splitter::Splitter;
 pub use table::{DataTable, RowLook, figure_cell, row_name};

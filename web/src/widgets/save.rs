@@ -21,6 +21,11 @@ fn file_name(title: &str, ending: &str) -> String {
     format!("{}.{ending}", title.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"))
 }
 
+/// The name of a trace's file, up to its first ending.
+pub fn file_stem(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().and_then(|name| name.split('.').find(|word| !word.is_empty())).unwrap_or("trace")
+}
+
 fn download(name: &str, content: impl Into<ObjectUrl>) -> Result<(), JsValue> {
     let (link, url): (HtmlAnchorElement, ObjectUrl) =
         (document().create_element("a")?.unchecked_into(), content.into());

@@ -3,6 +3,7 @@
 use tracedrop_model::{Category, CollectiveKind};
 
 pub const MPI: u8 = 4;
+pub const GROUP_OF_REGIONS: u8 = 2;
 
 #[rustfmt::skip]
 pub const PARADIGMS: &[&str] = &[

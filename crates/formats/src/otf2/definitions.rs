@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{
-    Colouring, Counter, CounterId, CounterMode, Definitions, File, FileId, Layer, Notices, Region, RegionId, TextId,
+    Category, Colouring, Counter, CounterId, CounterMode, Definitions, File, FileId, Layer, Notices, Region, RegionId,
+    TextId,
 };
 use tracedrop_source::{Entry, Storage};
 
@@ -112,7 +113,24 @@ pub fn define(records: &Records) -> (Definitions, Names) {
         metrics: metrics(records, &mut definitions),
         handles: handles(records, &mut definitions),
     };
+    categorise_by_group(records, &names, &mut definitions);
     (definitions, names)
+}
+
+/// Paradigms and roles cannot express every category, so tracedrop also writes a group of regions for each.
+fn categorise_by_group(records: &Records, names: &Names, definitions: &mut Definitions) {
+    for group in
+        records.of(layouts::GROUP).iter().filter(|group| group.id("type") == u32::from(codes::GROUP_OF_REGIONS))
+    {
+        let name = records.text(group, "name");
+        for &id in group.list("members").iter().filter_map(|member| names.regions.get(&(member.number()? as u32))) {
+            let region = &mut definitions.regions[id];
+            let category = Category::of(name, &region.name);
+            if category.group(&region.name) == name {
+                (region.group, region.category) = (name.to_owned(), category);
+            }
+        }
+    }
 }
 
 fn region(records: &Records, fields: &Fields) -> Region {

@@ -11,6 +11,7 @@ use super::layouts::{
 use super::ranks::{World, worlds};
 use crate::Fields;
 use crate::lane_names::{ancestry, tell_apart};
+use crate::writing::OWN_CREATOR;
 
 const CPU_THREAD: u32 = 1;
 
@@ -48,6 +49,8 @@ pub fn define(records: &Records, definitions: &mut Definitions) -> Vec<Location>
     }
 
     let (nodes, metric_names) = (records.by_id(SYSTEM_TREE_NODE, |fields| fields), metric_names(records));
+    // A cut numbers its ranks anew, and keeps the old names.
+    let keeps_names = definitions.about.iter().any(|(label, text)| label == "Creator" && text.starts_with(OWN_CREATOR));
     let mut locations = Vec::new();
     let mut mains = Vec::new();
     for &(id, fields) in &defined {
@@ -55,16 +58,16 @@ pub fn define(records: &Records, definitions: &mut Definitions) -> Vec<Location>
         let main = if rank_of_location.contains_key(&id) { id } else { main_locations[&process] };
         let rank = rank_of_location.get(&main).or(rank_of_group.get(&u64::from(process)));
         let process_name = match (rank, group_name(process)) {
-            (Some(rank), _) => format!("rank {rank}"),
-            (None, "") => format!("process {process}"),
-            (None, name) => name.to_owned(),
+            (Some(rank), _) if !keeps_names => format!("rank {rank}"),
+            (_, "") => format!("process {process}"),
+            (_, name) => name.to_owned(),
         };
         let own_name = match records.text(fields, "name") {
             "" => metric_names.get(&id).map_or_else(|| format!("location {id}"), |&name| name.to_owned()),
             name => name.to_owned(),
         };
         let name = match () {
-            _ if rank.is_none() && main_locations.len() == 1 => own_name,
+            _ if keeps_names || rank.is_none() && main_locations.len() == 1 => own_name,
             _ if id == main => process_name.clone(),
             _ => format!("{process_name} · {own_name}"),
         };

@@ -2,14 +2,14 @@
 
 mod anchor;
 mod chunks;
-mod codes;
+pub(crate) mod codes;
 mod cursor;
 mod decode;
 mod definitions;
 mod events;
 mod files;
 mod lanes;
-mod layouts;
+pub(crate) mod layouts;
 mod local;
 mod ranks;
 mod records;

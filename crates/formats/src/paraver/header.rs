@@ -6,7 +6,7 @@ use tracedrop_model::{Communicator, Definitions, NoticeKind, Notices, Place, Use
 use tracedrop_source::{Entry, FileSet, Lines, Storage};
 
 use super::lanes::{Labels, Naming, key};
-use super::meanings::{Meaning, STATES, layer, meaning};
+use super::meanings::{DERIVED_STATES, Meaning, STATES, layer, meaning};
 use super::syntax::{Line, take_line};
 use super::{Context, layers};
 use crate::lane_names::tell_apart;
@@ -59,6 +59,7 @@ struct Survey {
     header: Option<Option<Header>>,
     communicators: BTreeMap<u32, Communicator>,
     has_states: bool,
+    has_derived_states: bool,
     events_by_type: BTreeMap<u64, usize>,
 }
 
@@ -73,6 +74,7 @@ impl Survey {
             for (mut line, _) in lines_of(slice).filter(|(line, _)| !line.is_empty()) {
                 survey.header.get_or_insert_with(|| parse(&String::from_utf8_lossy(line)));
                 survey.communicators.extend(line.strip_prefix(b"c:").and_then(communicator));
+                survey.has_derived_states |= line.starts_with(DERIVED_STATES.as_bytes());
                 records += usize::from(!line.starts_with(b"c:"));
                 match take_line(&mut line, &mut numbers) {
                     Line::State { .. } => survey.has_states = true,
@@ -103,18 +105,21 @@ pub fn plan(file: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Plan
     let names = pcf.map(|pcf| Names::read(pcf, storage)).transpose()?.unwrap_or_default();
     let labels = sibling(file, "row", files).map(|row| Labels::read(row, storage)).transpose()?.unwrap_or_default();
 
+    let shows_states = survey.has_states && !survey.has_derived_states;
     let mut definitions = Definitions {
         ticks_per_second: Some(header.ticks_per_second),
-        useful_time: if survey.has_states { UsefulTime::OnlyComputation } else { UsefulTime::Calls },
+        useful_time: if shows_states { UsefulTime::OnlyComputation } else { UsefulTime::Calls },
         communicators: survey.communicators,
         about: vec![("Date".into(), header.date.clone())],
         ..Definitions::default()
     };
     let naming = define_lanes(&header, &labels, &mut definitions);
-    definitions.layers.intern(tracedrop_model::Layer { name: STATES.into(), is_default: true });
+    definitions.layers.intern(tracedrop_model::Layer { name: STATES.into(), is_default: !survey.has_derived_states });
     let calls =
         survey.events_by_type.iter().filter(|&(&code, _)| matches!(meaning(code, &names), Meaning::Call { .. }));
-    if let Some((&code, _)) = calls.max_by_key(|&(_, count)| count).filter(|_| !survey.has_states) {
+    if survey.has_derived_states {
+        definitions.layers.intern(tracedrop_model::Layer::calls());
+    } else if let Some((&code, _)) = calls.max_by_key(|&(_, count)| count).filter(|_| !survey.has_states) {
         let most_telling = layers::tree_layer(code, &names).unwrap_or_else(|| layer(code, &names));
         definitions.layers.intern(tracedrop_model::Layer { is_default: true, ..most_telling });
     }

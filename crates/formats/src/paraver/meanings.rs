@@ -5,6 +5,8 @@ use tracedrop_model::{Category, Colouring, Counter, CounterMode, Layer, Region};
 use crate::pcf::{MPI_CALLS, Names, TASK_NAME, USER_FUNCTION};
 
 pub const STATES: &str = "states";
+/// How a comment starts which says that the states only restate the calls, so that those are the default layer.
+pub const DERIVED_STATES: &str = "#States derived from calls by ";
 pub const COLLECTIVE_CALL: u64 = 50_000_002;
 /// Bytes sent, bytes received, whether it is the root, and the communicator.
 pub const COLLECTIVE_FIELDS: std::ops::RangeInclusive<u64> = 50_100_001..=50_100_004;

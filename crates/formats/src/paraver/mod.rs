@@ -4,7 +4,7 @@ mod events;
 mod header;
 mod lanes;
 mod layers;
-mod meanings;
+pub(crate) mod meanings;
 mod records;
 mod syntax;
 
