@@ -88,7 +88,7 @@ pub fn SaveAs(Props { selection }: &Props) -> Html {
                 }
                 <div class="buttons">
                     {menu("Format", formats, &*target, Callback::from(move |own| choose.set(own)))}
-                    <button class="primary" disabled={is_working} onclick={save}>{"Save"}</button>
+                    <button class="primary" onclick={save}>{"Save"}</button>
                     <span class="spacer" />
                     <form method="dialog"><button>{if is_working { "Cancel" } else { "Close" }}</button></form>
                 </div>
