@@ -118,7 +118,7 @@ async fn message_totals(selection: &Selection<'_>, pairs: &Pairs, pace: &Pace) -
         }
         pace.step(done, blocks.len()).await;
     }
-    Some(totals)
+    Some(totals).filter(|totals| !selection.store.definitions.has_flows || totals.sent_bytes > 0)
 }
 
 async fn io_totals(selection: &Selection<'_>, pace: &Pace) -> Option<IoTotals> {

@@ -4,13 +4,12 @@ use rustc_hash::FxHashSet;
 use tracedrop_model::{NoticeKind, Place};
 use tracedrop_source::{Archive, Codec, Entry, FileSet, Storage};
 
-use crate::{Error, FORMATS, Format, Plan, Result};
+use crate::{Error, FORMATS, Format, Plan, Result, chrome};
 
 const ARCHIVE_DEPTH_LIMIT: usize = 3;
 const TAR_HEADER_BYTES: usize = 512;
 const FONT_MAGICS: [&[u8]; 2] = [b"OTTO", b"\x00\x01\x00\x00"];
-const FOREIGN_PACKINGS: [(&[u8], &str); 4] =
-    [(b"BZh", "bzip2"), (b"\xfd7zXZ\0", "xz"), (b"\x28\xb5\x2f\xfd", "zstd"), (b"7z\xbc\xaf", "7-Zip")];
+const FOREIGN_PACKINGS: [(&[u8], &str); 3] = [(b"7z\xbc\xaf", "7-Zip"), (b"Rar!", "RAR"), (b"\x04\x22\x4d\x18", "LZ4")];
 
 /// A trace among the given files.
 pub struct Found {
@@ -37,6 +36,12 @@ impl Found {
     /// The main file and the others of this trace.
     pub fn files(&self) -> Vec<Entry> {
         [&self.main].into_iter().chain((self.format.parts)(&self.main, &self.files)).cloned().collect()
+    }
+
+    /// Whether its main file, given by name, is a trace by itself, whatever lies beside it. Only their names suggest
+    /// that several Chrome files are the ranks of one run.
+    pub fn stands_alone(&self) -> bool {
+        self.format.key == chrome::FORMAT.key
     }
 
     /// Whether the file at `path` is part of this trace, or the archive that holds it.
@@ -106,10 +111,10 @@ impl<'a> Search<'a> {
     }
 
     fn look_at(&mut self, entry: Entry, files: &FileSet, depth: usize) -> Result<Option<(&'static Format, Entry)>> {
-        let (entry, head) = entry.without_gzip(self.storage)?;
+        let (entry, head) = entry.decompressed(self.storage)?;
         // An archive shows what it is only some way in.
-        let is_gzip = entry.codecs.last() == Some(&Codec::Gzip);
-        if is_gzip && head.len() < TAR_HEADER_BYTES && !entry.is_intact(self.storage)? {
+        let is_compressed = entry.codecs.last() == Some(&Codec::Compression);
+        if is_compressed && head.len() < TAR_HEADER_BYTES && !entry.is_intact(self.storage)? {
             self.unrelated.push(cut_archive(entry.name()));
             return Ok(None);
         }
@@ -124,6 +129,9 @@ impl<'a> Search<'a> {
         }
         if let Some(format) = FORMATS.iter().find(|format| (format.is_main)(&entry, &head, files)) {
             return Ok(Some((format, entry)));
+        }
+        if chrome::has_events_further_in(&entry, &head, self.storage)? {
+            return Ok(Some((&chrome::FORMAT, entry)));
         }
         if let Some(explanation) = FORMATS.iter().find_map(|format| (format.explain_stray)(&entry, &head)) {
             return Err(explanation);

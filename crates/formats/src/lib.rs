@@ -4,6 +4,7 @@
 //! [`discover`] finds the traces among some files, [`Found::plan`] reads one's definitions, and the [`Job`]s of that
 //! [`Plan`] can then be read independently, on any worker.
 
+mod chrome;
 mod darshan;
 mod digits;
 mod dimemas;
@@ -54,7 +55,7 @@ pub struct Format {
     plan: fn(&Entry, &FileSet, &dyn Storage) -> Result<Plan>,
 }
 
-pub static FORMATS: [Format; 10] = [
+pub static FORMATS: [Format; 11] = [
     otf2::FORMAT,
     otf::FORMAT,
     paje::FORMAT,
@@ -64,5 +65,6 @@ pub static FORMATS: [Format; 10] = [
     dimemas::FORMAT,
     sddf::FORMAT,
     darshan::FORMAT,
+    chrome::FORMAT,
     packed::FORMAT,
 ];

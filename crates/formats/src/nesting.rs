@@ -44,43 +44,66 @@ impl Stack {
     }
 }
 
-/// A call that overlaps others without lying inside them goes to a spare track.
+/// The stacks of one lane. A call that overlaps others without lying inside them goes to a spare track.
+pub(crate) struct Stacks {
+    lane: LaneId,
+    /// That of the stack at each position.
+    layer: fn(usize) -> Layer,
+    stacks: Vec<Stack>,
+}
+
+impl Stacks {
+    pub fn new(lane: LaneId, layer: fn(usize) -> Layer) -> Stacks {
+        Stacks { lane, layer, stacks: Vec::new() }
+    }
+
+    /// Calls must come by their start, the longer first. This one is then the innermost of the track that is given.
+    #[inline]
+    pub fn add(&mut self, mut call: TimedCall, sink: &mut impl Sink) -> TrackId {
+        let Stacks { lane, layer, stacks } = self;
+        let room = stacks.iter_mut().position(|stack| {
+            stack.end_until(call.span.start, sink);
+            stack.fits(&call)
+        });
+        if room.is_none() && stacks.len() < MOST_TRACKS {
+            let layer = sink.definitions().layers.intern(layer(stacks.len()));
+            stacks.push(Stack { track: sink.track(*lane, layer), open: Vec::new(), now: Time::MIN });
+        }
+        let position = room.unwrap_or(stacks.len() - 1);
+        let stack = &mut stacks[position];
+        if !stack.fits(&call) {
+            call.span =
+                Interval::new(stack.now, stack.open.last().map_or(Time::MAX, |top| top.span.end)).clip(call.span);
+            let name = sink.definitions().lanes[*lane].name.clone();
+            sink.notice(NoticeKind::BadNesting, || Place(name));
+        }
+        stack.now = call.span.start;
+        sink.enter(stack.track, call.span.start, call.region);
+        stack.open.push(call);
+        stack.track
+    }
+
+    pub fn end_all(&mut self, sink: &mut impl Sink) {
+        self.stacks.iter_mut().for_each(|stack| stack.end_until(Time::MAX, sink));
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Nester {
-    stacks: FxHashMap<LaneId, Vec<Stack>>,
+    stacks: FxHashMap<LaneId, Stacks>,
 }
 
 impl Nester {
     /// Takes calls of one lane in any order, and leaves `calls` empty.
     pub fn add(&mut self, lane: LaneId, calls: &mut Vec<TimedCall>, sink: &mut impl Sink) {
-        let stacks = self.stacks.entry(lane).or_default();
+        let stacks = self.stacks.entry(lane).or_insert_with(|| Stacks::new(lane, call_layer));
         calls.sort_by_key(|call| (call.span.start, Reverse(call.span.end), call.is_leaf));
-        for mut call in calls.drain(..) {
-            let room = stacks.iter_mut().position(|stack| {
-                stack.end_until(call.span.start, sink);
-                stack.fits(&call)
-            });
-            if room.is_none() && stacks.len() < MOST_TRACKS {
-                let layer = sink.definitions().layers.intern(layer(stacks.len()));
-                stacks.push(Stack { track: sink.track(lane, layer), open: Vec::new(), now: Time::MIN });
-            }
-            let position = room.unwrap_or(stacks.len() - 1);
-            let stack = &mut stacks[position];
-            if !stack.fits(&call) {
-                call.span =
-                    Interval::new(stack.now, stack.open.last().map_or(Time::MAX, |top| top.span.end)).clip(call.span);
-                let name = sink.definitions().lanes[lane].name.clone();
-                sink.notice(NoticeKind::BadNesting, || Place(name));
-            }
-            stack.now = call.span.start;
-            sink.enter(stack.track, call.span.start, call.region);
-            stack.open.push(call);
-        }
-        stacks.iter_mut().for_each(|stack| stack.end_until(Time::MAX, sink));
+        calls.drain(..).for_each(|call| _ = stacks.add(call, sink));
+        stacks.end_all(sink);
     }
 }
 
-fn layer(position: usize) -> Layer {
+pub(crate) fn call_layer(position: usize) -> Layer {
     match position {
         0 => Layer::calls(),
         _ => Layer { name: format!("overlapping calls {position}"), is_default: true },

@@ -28,11 +28,9 @@ pub(crate) struct EventType {
     value_lists: Vec<usize>,
 }
 
-/// The file with the same name as `main` but for its ending, which may be followed by that of gzip.
+/// The file with the same name as `main` but for its ending.
 pub(crate) fn sibling<'a>(main: &Entry, ending: &str, files: &'a FileSet) -> Option<&'a Entry> {
-    let unzipped = Entry { path: main.stem().to_owned(), ..main.clone() };
-    let stem = if main.ending() == "gz" { unzipped.stem() } else { main.stem() };
-    files.find(&format!("{stem}.{ending}"))
+    files.find(&format!("{}.{ending}", main.stem()))
 }
 
 pub(crate) fn explain_stray(file: &Entry, _: &[u8]) -> Option<Error> {

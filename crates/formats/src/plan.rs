@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
 
-use crate::{Bookmark, RecordVisitor, Result, Script, darshan, dimemas, fxt, otf, otf2, paje, paraver, sddf, starpu};
+use crate::{
+    Bookmark, RecordVisitor, Result, Script, chrome, darshan, dimemas, fxt, otf, otf2, paje, paraver, sddf, starpu,
+};
 
 /// A trace whose definitions are read, and whose events are still to be.
 pub struct Plan {
@@ -43,6 +45,7 @@ pub enum Context {
     Dimemas(Box<dimemas::Context>),
     Sddf,
     Darshan(Box<darshan::Context>),
+    Chrome(chrome::Context),
     Packed,
 }
 
@@ -57,6 +60,7 @@ impl Context {
             Context::Paraver(context) => paraver::read_events(context, job, storage, sink).await,
             Context::Sddf => sddf::read_events(job, storage, sink).await,
             Context::Darshan(context) => darshan::read_events(context, job, storage, sink).await,
+            Context::Chrome(context) => chrome::read_events(context, job, storage, sink).await,
             Context::Dimemas(_) => unreachable!("its events come from a replay of its script"),
             Context::Packed => unreachable!("it has no jobs"),
         }
@@ -90,6 +94,7 @@ impl Plan {
             Context::StarPuCounts => starpu::counts::read_records(reading),
             Context::Paraver(context) => paraver::read_records(context, reading).await,
             Context::Dimemas(context) => dimemas::read_records(context, reading).await,
+            Context::Chrome(_) => chrome::read_records(reading).await,
             Context::Sddf => sddf::read_records(reading).await,
             Context::Darshan(context) => darshan::read_records(context, reading).await,
             Context::Packed => unreachable!("it has no jobs"),

@@ -157,6 +157,9 @@ pub struct Definitions {
     /// Whether nothing is known of the records but how many there are of each kind.
     pub has_only_counts: bool,
     pub useful_time: UsefulTime,
+    /// Whether the arrows are any kind of cause and effect. They count as messages only if they carry bytes.
+    #[serde(default)]
+    pub has_flows: bool,
 }
 
 /// The definitions that one loader has found among the events since it last reported.

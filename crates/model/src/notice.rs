@@ -34,6 +34,7 @@ pub enum NoticeKind {
     TotalsOnly,
     CountsOnly,
     NoEvents,
+    TooManyAttributes,
 }
 
 impl NoticeKind {
@@ -70,6 +71,7 @@ impl NoticeKind {
                 "The trace holds totals and no events, so there are figures for the whole run but no timeline"
             }
             CountsOnly => "Only the number of records of each kind is known, so there is no timeline and no profile",
+            TooManyAttributes => "An event's arguments were too many to keep, so they are shown only among the records",
             NoEvents => "The trace holds definitions but no events",
         }
     }

@@ -1,17 +1,16 @@
 use serde::{Deserialize, Serialize};
 
+use crate::compression::{Compression, ENDINGS};
 use crate::{Ending, Error, Input, Result, SourceId, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Codec {
-    Gzip,
+    /// gzip, zstd, xz, bzip2 or none, as its first bytes say.
+    Compression,
     /// A zlib stream that may stop at any flush, with no final block.
     OpenEndedZlib,
     /// A member of a zip archive.
-    Zip {
-        is_deflated: bool,
-        crc: u32,
-    },
+    Zip { is_deflated: bool, crc: u32 },
 }
 
 /// A named file: a range of a source, and the codecs that turn it into the file's content.
@@ -43,14 +42,22 @@ impl Entry {
         &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)]
     }
 
-    /// The path without the name's last ending.
-    pub fn stem(&self) -> &str {
-        &self.path[..self.name().rfind('.').map_or(self.path.len(), |dot| self.folder().len() + dot)]
+    /// The path without an ending such as `.gz`.
+    pub fn plain_path(&self) -> &str {
+        let (rest, ending) =
+            self.path.split_at(self.path.rfind('.').filter(|&dot| dot > self.folder().len()).unwrap_or(0));
+        if !rest.is_empty() && ENDINGS.iter().any(|own| own.eq_ignore_ascii_case(ending)) { rest } else { &self.path }
     }
 
-    /// The name's last ending, in lower case.
+    /// The plain path without the name's last ending.
+    pub fn stem(&self) -> &str {
+        let path = self.plain_path();
+        &path[..path.rfind('.').filter(|&dot| dot >= self.folder().len()).unwrap_or(path.len())]
+    }
+
+    /// The plain path's last ending, in lower case.
     pub fn ending(&self) -> String {
-        self.path[self.stem().len()..].trim_start_matches('.').to_ascii_lowercase()
+        self.plain_path()[self.stem().len()..].trim_start_matches('.').to_ascii_lowercase()
     }
 
     pub fn decoded_by(mut self, codec: Codec) -> Entry {
@@ -72,13 +79,13 @@ impl Entry {
         Ok(self.open_at(storage, u64::MAX)?.ending() == Ending::Whole)
     }
 
-    /// The file, or what it holds if it is in gzip, and the head of that.
-    pub fn without_gzip(self, storage: &dyn Storage) -> Result<(Entry, Vec<u8>)> {
+    /// The file, or what it holds if it is compressed under a name that does not say so, and the head of that.
+    pub fn decompressed(self, storage: &dyn Storage) -> Result<(Entry, Vec<u8>)> {
         let head = self.head(storage)?;
-        if !head.starts_with(b"\x1f\x8b") {
+        if Compression::recognise(&head).is_none() {
             return Ok((self, head));
         }
-        let inner = self.decoded_by(Codec::Gzip);
+        let inner = self.decoded_by(Codec::Compression);
         inner.head(storage).map(|head| (inner, head))
     }
 

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use crate::Entry;
+use crate::{Codec, Entry};
 
 /// Files that came together, in which a reader looks up the siblings of a trace's main file.
 pub struct FileSet {
@@ -9,13 +9,17 @@ pub struct FileSet {
 }
 
 impl FileSet {
-    /// Leaves out the companion files that macOS adds to archives and copies.
+    /// Leaves out the companion files that macOS adds to archives and copies. A file with an ending such as `.gz`
+    /// stands for the one that it holds.
     pub fn new(mut entries: Vec<Entry>) -> FileSet {
         entries.retain(|entry| !entry.name().starts_with("._"));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let mut by_lower_case_path = FxHashMap::<_, Vec<_>>::default();
-        for (index, entry) in entries.iter().enumerate() {
-            by_lower_case_path.entry(entry.path.to_lowercase()).or_default().push(index);
+        for (index, entry) in entries.iter_mut().enumerate() {
+            if entry.plain_path() != entry.path && entry.codecs.last() != Some(&Codec::Compression) {
+                entry.codecs.push(Codec::Compression);
+            }
+            by_lower_case_path.entry(entry.plain_path().to_lowercase()).or_default().push(index);
         }
         FileSet { entries, by_lower_case_path }
     }
@@ -25,10 +29,10 @@ impl FileSet {
         &self.entries
     }
 
-    /// Letter case matters only where it tells two files apart.
+    /// Letter case matters only where it tells two files apart. A plain file goes before a compressed one.
     pub fn find(&self, path: &str) -> Option<&Entry> {
         let mut alike = self.by_lower_case_path.get(&path.to_lowercase())?.iter().map(|&index| &self.entries[index]);
-        alike.clone().find(|entry| entry.path == path).or_else(|| alike.next())
+        alike.clone().find(|entry| entry.plain_path() == path).or_else(|| alike.next())
     }
 
     /// The files whose path starts with `prefix`.

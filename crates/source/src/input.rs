@@ -3,8 +3,9 @@ use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use flate2::CrcReader;
-use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use flate2::bufread::{DeflateDecoder, ZlibDecoder};
 
+use crate::compression::{decompress, window_too_large};
 use crate::{Codec, Entry, Error, Result, Storage};
 
 const COMPRESSED_BUFFER_BYTES: u64 = 64 << 10;
@@ -24,7 +25,7 @@ pub enum Ending {
 pub struct Input {
     path: String,
     reader: Box<dyn Read>,
-    stored_bytes_read: Rc<Cell<u64>>,
+    stored: Rc<Tally>,
     /// Known unless the file is compressed.
     len: Option<u64>,
     ending: Ending,
@@ -35,16 +36,21 @@ impl Input {
         let sought = if entry.codecs.is_empty() { position.min(entry.stored_len) } else { 0 };
         let mut source = storage.open(entry.source)?;
         source.seek(SeekFrom::Start(entry.offset + sought))?;
-        let stored_bytes_read = Rc::new(Cell::new(0));
-        let stored = Counted { inner: source.take(entry.stored_len - sought), count: stored_bytes_read.clone() };
+        let stored = Rc::new(Tally::default());
         let buffer_bytes = entry.stored_len.clamp(1, COMPRESSED_BUFFER_BYTES) as usize;
         let mut input = Input {
             path: entry.path.clone(),
-            reader: entry.codecs.iter().fold(Box::new(stored), |inner, &codec| decode(inner, codec, buffer_bytes)),
-            stored_bytes_read,
+            reader: Box::new(Counted { inner: source.take(entry.stored_len - sought), tally: stored.clone() }),
+            stored,
             len: entry.codecs.is_empty().then_some(entry.stored_len),
             ending: Ending::Whole,
         };
+        for &codec in &entry.codecs {
+            match decode(std::mem::replace(&mut input.reader, Box::new(io::empty())), codec, buffer_bytes) {
+                Ok(decoder) => input.reader = decoder,
+                Err(error) => input.end_by(error)?,
+            }
+        }
         io::copy(&mut input.by_ref().take(position - sought), &mut io::sink())?;
         Ok(input)
     }
@@ -70,7 +76,7 @@ impl Input {
 
     /// The stored bytes read since the last call.
     pub fn take_progress(&mut self) -> u64 {
-        self.stored_bytes_read.take()
+        self.stored.bytes_read.take()
     }
 
     pub fn ending(&self) -> Ending {
@@ -80,6 +86,17 @@ impl Input {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    /// Only a failure of the storage, or a limit, is an error. Any other comes from a decoder.
+    fn end_by(&mut self, error: io::Error) -> io::Result<()> {
+        self.ending = match (self.stored.failure.take(), error.kind()) {
+            (Some(failure), _) => return Err(failure),
+            (_, ErrorKind::OutOfMemory) => return Err(window_too_large()),
+            (_, ErrorKind::UnexpectedEof) => Ending::CutShort,
+            _ => Ending::Damaged,
+        };
+        Ok(())
+    }
 }
 
 impl Read for Input {
@@ -87,35 +104,41 @@ impl Read for Input {
         if self.ending != Ending::Whole {
             return Ok(0);
         }
-        self.reader.read(buffer).or_else(|error| {
-            self.ending = match error.kind() {
-                ErrorKind::UnexpectedEof => Ending::CutShort,
-                ErrorKind::InvalidInput | ErrorKind::InvalidData => Ending::Damaged,
-                _ => return Err(error),
-            };
-            Ok(0)
-        })
+        self.reader.read(buffer).or_else(|error| self.end_by(error).map(|()| 0))
     }
 }
 
-fn decode(inner: Box<dyn Read>, codec: Codec, buffer_bytes: usize) -> Box<dyn Read> {
+fn decode(inner: Box<dyn Read>, codec: Codec, buffer_bytes: usize) -> io::Result<Box<dyn Read>> {
     let inner = BufReader::with_capacity(buffer_bytes, Tail { inner, last_bytes: FLUSH_MARK });
-    match codec {
-        Codec::Gzip => Box::new(MultiGzDecoder::new(inner)),
+    Ok(match codec {
+        Codec::Compression => decompress(inner)?,
         Codec::OpenEndedZlib => Box::new(OpenEnded(ZlibDecoder::new(inner))),
         Codec::Zip { is_deflated: true, crc } => Box::new(Checked(CrcReader::new(DeflateDecoder::new(inner)), crc)),
         Codec::Zip { is_deflated: false, crc } => Box::new(Checked(CrcReader::new(inner), crc)),
-    }
+    })
+}
+
+/// What has happened beneath the decoders.
+#[derive(Default)]
+struct Tally {
+    bytes_read: Cell<u64>,
+    failure: Cell<Option<io::Error>>,
 }
 
 struct Counted<R> {
     inner: R,
-    count: Rc<Cell<u64>>,
+    tally: Rc<Tally>,
 }
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&len| self.count.set(self.count.get() + len as u64))
+        let len = self.inner.read(buffer).map_err(|failure| {
+            let kind = failure.kind();
+            self.tally.failure.set(Some(failure));
+            kind
+        })?;
+        self.tally.bytes_read.set(self.tally.bytes_read.get() + len as u64);
+        Ok(len)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Bytes: the files of a drop, the members of archives, and their compression.
 
 mod archive;
+mod compression;
 mod entry;
 mod file_set;
 mod input;

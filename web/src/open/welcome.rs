@@ -67,9 +67,9 @@ pub fn Welcome(WelcomeProps { failure, on_open }: &WelcomeProps) -> Html {
             </div>
             <dl>
                 <dt>{"Formats"}</dt>
-                <dd>{"OTF2 (Score-P, EZTrace), OTF (VampirTrace), Paraver (Extrae), Dimemas, Paje (SimGrid), Darshan, SDDF (Pablo, PVM), and StarPU’s raw traces and event counts"}</dd>
+                <dd>{"OTF2 (Score-P, EZTrace), OTF (VampirTrace), Paraver (Extrae), Dimemas, Paje (SimGrid), Chrome JSON (PyTorch, rocprof, clang), Darshan, SDDF (Pablo, PVM), and StarPU’s raw traces and event counts"}</dd>
                 <dt>{"What to drop"}</dt>
-                <dd>{"The trace’s folder, all its files, or a .tar, .tar.gz, .tgz or .zip of it"}</dd>
+                <dd>{"The trace’s folder, all its files, or a .tar or .zip of it; also compressed as .gz, .zst, .xz or .bz2"}</dd>
                 <dt>{"Privacy"}</dt>
                 <dd>{"The trace is read in this tab and never leaves your computer"}</dd>
             </dl>

@@ -19,7 +19,8 @@ pub fn locate(path: &Path, disk: &Disk, progress: &mut dyn FnMut(u64)) -> Result
     let path = &std::path::absolute(path).map_err(unreadable)?;
     let given = disk.add(path, metadata.len());
     let alone = discover(vec![given.clone()], disk, progress);
-    if alone.as_ref().is_ok_and(|found| found.iter().all(|found| found.main.path != given.path)) {
+    if alone.as_ref().is_ok_and(|found| found.iter().all(|found| found.main.path != given.path || found.stands_alone()))
+    {
         return alone;
     }
     // The other files of a trace lie beside it, or in a folder of its name.

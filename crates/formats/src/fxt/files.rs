@@ -12,8 +12,7 @@ use crate::{Job, Plan, Result};
 
 /// What comes before the number at the end of the path, and that number.
 fn split_number(entry: &Entry) -> Option<(&str, u64)> {
-    let path = entry.path.strip_suffix(".gz").unwrap_or(&entry.path);
-    let (stem, number) = path.rsplit_once('_')?;
+    let (stem, number) = entry.plain_path().rsplit_once('_')?;
     Some((stem, number.parse().ok()?))
 }
 
@@ -41,7 +40,7 @@ pub fn plan(main: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Plan
     let (head, mut notices) = (main.head(storage)?, Notices::default());
     let mut ranks = vec![survey(main.clone(), &head)?];
     for &other in &others {
-        let (file, head) = other.clone().without_gzip(storage)?;
+        let (file, head) = other.clone().decompressed(storage)?;
         match container::is_fxt(&head).then(|| survey(file, &head)) {
             Some(Ok(surveyed)) => ranks.push(surveyed),
             Some(Err(error @ crate::Error::Source(_))) => return Err(error),

@@ -27,7 +27,7 @@ pub fn is_master(entry: &Entry, head: &[u8], files: &FileSet) -> bool {
 pub fn parts<'a>(master: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
     let stem = master.stem();
     let siblings = files.under(&format!("{stem}.")).iter();
-    let is_by_product = |entry: &Entry| BY_PRODUCTS.contains(&&entry.path[stem.len()..]);
+    let is_by_product = |entry: &Entry| BY_PRODUCTS.contains(&&entry.plain_path()[stem.len()..]);
     siblings.filter(|entry| is_by_product(entry) || split_part(entry).is_some_and(|(own, _)| own == stem)).collect()
 }
 
@@ -128,7 +128,7 @@ fn find(files: &FileSet, stem: &str, stream: u32, kind: FileKind) -> Option<Entr
 
 /// The stem and the kind of a path of the form `STEM.STREAM.KIND` or `STEM.STREAM.KIND.z`.
 fn split_part(entry: &Entry) -> Option<(&str, FileKind)> {
-    let path = if entry.ending() == "z" { entry.stem() } else { &entry.path };
+    let path = if entry.ending() == "z" { entry.stem() } else { entry.plain_path() };
     let (rest, ending) = path.rsplit_once('.')?;
     let (stem, stream) = rest.rsplit_once('.')?;
     let kind = FileKind::ALL.into_iter().find(|kind| kind.ending().eq_ignore_ascii_case(ending))?;

@@ -6,7 +6,7 @@ mod events;
 mod file;
 mod layouts;
 mod links;
-mod numbers;
+pub(crate) mod numbers;
 mod records;
 mod shortcut;
 mod types;

@@ -31,20 +31,20 @@ pub(crate) const FORMAT: Format = Format {
 };
 
 /// `run.nd` of `run.nd0003`.
-fn run_prefix(path: &str) -> Option<&str> {
-    let path = path.strip_suffix(".gz").unwrap_or(path);
+fn run_prefix(file: &Entry) -> Option<&str> {
+    let path = file.plain_path();
     let prefix = path.trim_end_matches(|c: char| c.is_ascii_digit());
     (prefix.len() < path.len() && prefix.ends_with(".nd")).then_some(prefix)
 }
 
 fn other_processors<'a>(main: &Entry, files: &'a FileSet) -> Vec<&'a Entry> {
-    let Some(prefix) = run_prefix(&main.path) else { return Vec::new() };
-    files.under(prefix).iter().filter(|own| own.path != main.path && run_prefix(&own.path) == Some(prefix)).collect()
+    let Some(prefix) = run_prefix(main) else { return Vec::new() };
+    files.under(prefix).iter().filter(|own| own.path != main.path && run_prefix(own) == Some(prefix)).collect()
 }
 
 /// A seek from a file's end depends on what all processors wrote before, so all files are one job.
 fn plan(main: &Entry, files: &FileSet, storage: &dyn Storage) -> Result<Plan> {
-    let others = other_processors(main, files).into_iter().map(|own| Ok(own.clone().without_gzip(storage)?.0));
+    let others = other_processors(main, files).into_iter().map(|own| Ok(own.clone().decompressed(storage)?.0));
     let files = [Ok(main.clone())].into_iter().chain(others).collect::<Result<_>>()?;
     let about = match Packets::open(main, storage)?.next()? {
         Some(Item::Attributes(attributes)) => attributes,

@@ -15,7 +15,7 @@ use crate::files::{Files, gzip, open_ended_zlib};
 use crate::opened::{Opened, open, try_open};
 use crate::otf2::busy_archive;
 use crate::sddf;
-use crate::{dimemas, paraver};
+use crate::{chrome, dimemas, paraver};
 
 static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     let (otf, otf2) = (Files::fixture("otf-every-record"), busy_archive().files());
@@ -23,7 +23,13 @@ static TRACES: LazyLock<Vec<Files>> = LazyLock::new(|| {
     [otf, otf2, Files::fixture("otf2-every-record"), Files::fixture("paje-syntax")]
         .into_iter()
         .chain(packed)
-        .chain([fxt_run(), Files::fixture("dimemas-tasks"), dimemas::halo(), paraver::two_ranks()])
+        .chain([
+            fxt_run(),
+            Files::fixture("dimemas-tasks"),
+            dimemas::halo(),
+            paraver::two_ranks(),
+            chrome::training_step(),
+        ])
         .chain([0, 1, 2].map(|compression| Log { compression, ..LOG }.files()))
         .chain([sddf::pablo_run(), sddf::binary(true, true), Files::one("pvm", sddf::PVM)])
         .collect()

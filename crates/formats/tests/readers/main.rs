@@ -1,6 +1,7 @@
 //! The readers, from a drop of files to the store.
 
 mod archives;
+mod chrome;
 mod damage;
 mod darshan;
 mod dimemas;

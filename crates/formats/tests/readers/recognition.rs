@@ -59,7 +59,7 @@ fn each_refusal_names_the_cause_and_the_cure() {
         (Files::one("serif.otf", FONT), "serif.otf is an OpenType font", FORMATS),
         (Files::one("run.otf", ""), "run.otf is empty", "check that the run ended normally"),
         (Files::one("photo.png", b"\x89PNG"), "photo.png is in no format", FORMATS),
-        (Files::one("run.tar.xz", b"\xfd7zXZ\0\0"), "packed with xz", "unpack it"),
+        (Files::one("run.7z", b"7z\xbc\xaf\x27\x1c"), "packed with 7-Zip", "unpack it"),
         (clutter(), "None of these 7 files is a trace", FORMATS),
         (Files::default(), "no files", "Open the folder"),
     ] {
