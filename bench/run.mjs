@@ -6,6 +6,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { writeRingRun } from './dimemas.mjs';
+import { chrome, writers } from './exchange.mjs';
 import { writeFxtRun } from './fxt.mjs';
 import { darshan, ioSizes } from './io.mjs';
 import { diagnosisTime, followTimes, panRate, replayTimes, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
@@ -169,6 +170,7 @@ async function exploring() {
 
 const bench = {
   kit: path.join(peers, '../..'), scratch, root, program, events, measureCommand, measurePage, succeeded, race, row, cost, atLeast, atMost,
+  trace, checkTotals, perfetto,
 };
 const WORK = {
   otf2: () => loading('otf2', 'libotf2', { commandTarget: 2, pageTarget: 0.67 }),
@@ -179,6 +181,8 @@ const WORK = {
   darshan: () => darshan(bench),
   'io-sizes': () => ioSizes(bench),
   paraver,
+  chrome: () => chrome(bench),
+  writers: () => writers(bench),
   replay,
   diagnosis,
   store: storeSize,

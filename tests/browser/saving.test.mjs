@@ -24,7 +24,7 @@ function assertSameTimes(actual, expected) {
 pageTest('each format saves as one file, which holds the same run', async page => {
   await open(page, demo);
   const whole = cliJson('summary', demo);
-  for (const [format, ending] of Object.entries({ OTF2: 'otf2.zip', OTF: 'otf.zip', Paje: 'paje', Paraver: 'prv.zip' })) {
+  for (const [format, ending] of Object.entries({ OTF2: 'otf2.zip', OTF: 'otf.zip', Paje: 'paje', Paraver: 'prv.zip', 'Chrome JSON': 'json' })) {
     const { file } = await save(page, 'Save as', format), { regions, messages } = cliJson('summary', file);
     assert.ok(file.endsWith(`.${ending}`), file);
     assertSameTimes(regions, whole.regions);

@@ -4,15 +4,12 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import os from 'node:os';
 import path from 'node:path';
 import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
+import { root, scratch } from '../program.mjs';
 
-export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const demo = path.join(root, 'demos/stencil.tar.gz');
-export const fixture = name => path.join(root, 'tests/fixtures', name);
+export { cli, cliJson, demo, fixture, root, scratch } from '../program.mjs';
 
 const SUB_PATH = '/course/viewer/';
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
@@ -32,11 +29,9 @@ const browser = await chromium.launch({
   args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync', '--disable-background-networking',
     '--disable-component-update'],
 });
-export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tracedrop-'));
 after(async () => {
   await browser.close();
   server.close();
-  fs.rmSync(scratch, { recursive: true });
 });
 
 // Runs `body` on the empty page. An uncaught error in the page fails the test.
@@ -95,10 +90,6 @@ export async function saved(page, title, format) {
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, `Save ${title} as ${format}`)]);
   return fs.readFileSync(await download.path());
 }
-
-export const cli = (...args) =>
-  execFileSync(path.join(root, 'target/release/tracedrop'), args.map(String), { encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 });
-export const cliJson = (...args) => JSON.parse(cli(...args, '--json'));
 
 // Writes an OTF trace whose ticks are nanoseconds. Each lane is a list of [function, start, end], outermost first.
 export function writeTrace(name, lanes) {

@@ -66,7 +66,7 @@ pub fn convert(Conversion { input, output, drop }: &Conversion) -> Result<()> {
     }
     let (excerpt, stem) = (Excerpt { scope: opened.scope.clone(), dropped }, files.stem.clone());
     let losses = with_progress(trace, async |pace| match destination {
-        Destination::Trace(target) => Ok(Saving { excerpt, target, stem }.write(trace, &mut files, pace).await?),
+        Destination::Trace(target) => Ok(Saving { excerpt, target, stem }.write(trace, &mut files.files, pace).await?),
         Destination::Parquet => parquet::write(trace, &excerpt, &files.staged_main(), pace).await,
     })??;
     files.finish()?;

@@ -1,10 +1,10 @@
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use tempfile::TempDir;
-use tracedrop_engine::saving::Files;
+use tracedrop_engine::native::Scribe;
 use walkdir::WalkDir;
 
 use crate::arguments::{Output, WrongUsage};
@@ -16,8 +16,8 @@ pub struct NewFiles<'a> {
     output: &'a Output,
     /// Those of an earlier trace of this name. Any that stayed would be read as part of the new one.
     replaced: Vec<PathBuf>,
-    /// It comes first, since some systems cannot remove an open file.
-    current: Option<File>,
+    /// It comes first, since it must have stopped before its folder is removed.
+    pub files: Scribe,
     staging: TempDir,
 }
 
@@ -38,7 +38,13 @@ impl<'a> NewFiles<'a> {
         let replaced: Vec<_> = [path.clone()].into_iter().filter(|path| path.is_file()).chain(companions).collect();
         check_replaceable([path].into_iter().chain(&replaced), output.force, inputs)?;
         let staging = tempfile::tempdir_in(folder).map_err(|cause| unwritable(path, cause))?;
-        Ok(NewFiles { stem: stem.to_owned(), output, replaced, current: None, staging })
+        Ok(NewFiles {
+            stem: stem.to_owned(),
+            output,
+            replaced,
+            files: Scribe::start(staging.path().to_owned()),
+            staging,
+        })
     }
 
     /// Where the output itself is written, for one that is a folder.
@@ -47,8 +53,7 @@ impl<'a> NewFiles<'a> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.current = None;
-        self.move_into_place().map_err(|cause| unwritable(&self.output.path, cause))
+        self.files.finish().and_then(|()| self.move_into_place()).map_err(|cause| unwritable(&self.output.path, cause))
     }
 
     /// File by file, since a folder of the same name may hold other things.
@@ -73,18 +78,5 @@ impl<'a> NewFiles<'a> {
         moves.sort();
         self.replaced.iter().try_for_each(fs::remove_file)?;
         moves.into_iter().try_for_each(|(_, staged, place)| fs::rename(staged, place))
-    }
-}
-
-impl Files for NewFiles<'_> {
-    fn start(&mut self, path: &str) -> io::Result<()> {
-        let path = self.staging.path().join(path);
-        fs::create_dir_all(folder_of(&path))?;
-        self.current = Some(File::create_new(path)?);
-        Ok(())
-    }
-
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.current.as_mut().expect("a writer starts a file first").write_all(bytes)
     }
 }

@@ -1,7 +1,7 @@
 //! Chrome Trace Event JSON, one event a line. Calls are begins and ends, which keep their nesting even where a caller
 //! and its callee have the same times.
 
-use tracedrop_model::{Id, Interval, Pace, Time};
+use tracedrop_model::{Category, Id, Interval, Pace, Time};
 use tracedrop_store::SeriesKind;
 
 use crate::link_ids::LinkIds;
@@ -20,7 +20,10 @@ fn quoted(text: &str) -> String {
 pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Result<()> {
     let (definitions, nanoseconds) = (part.definitions, Nanoseconds::new(part)?);
     let begins = definitions.regions.iter().map(|(_, region)| {
-        format!(r#","ph":"B","name":{},"cat":"{}"}}"#, quoted(&region.name), region.category.group(&region.name))
+        // Most calls are computation, and the size of the file is what takes the time.
+        let group = Some(region.category.group(&region.name)).filter(|&group| group != Category::Compute.group(""));
+        let category = group.map_or(String::new(), |group| format!(r#","cat":"{group}""#));
+        format!(r#","ph":"B","name":{}{category}}}"#, quoted(&region.name))
     });
     let (begins, mut links, mut told): (Vec<_>, _, _) = (begins.collect(), LinkIds::default(), Interval::NOTHING);
     out.start(".json")?;

@@ -64,7 +64,9 @@ impl Losses {
             Loss::Layer(name) => format!("The layer {name:?} was left out. Choose it to write it."),
             Loss::Unheld(events) => format!("{events} that were left out: {count}."),
             Loss::RecordedTotals => "Totals that the tracer recorded beside the events were left out.".into(),
-            Loss::ChangedNames => format!("Names in which characters that the format forbids were replaced: {count}."),
+            Loss::ChangedNames => {
+                format!("Names in which characters that the format cannot hold were replaced: {count}.")
+            }
             Loss::RoundedTimes => "Times were rounded to nanoseconds.".into(),
             Loss::RoundedSamples => format!("Counter samples that were rounded to whole numbers: {count}."),
             Loss::OvertakingMessages => {

@@ -104,6 +104,12 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
         mpi_call: None,
         states: states(part.steps_again(index), &spellings).peekable(),
     };
+    // How the line of an enter ends, outside and inside an MPI call.
+    let enters = spellings
+        .iter()
+        .zip(1..)
+        .map(|(own, value)| [own.code, USER_FUNCTION].map(|code| format!(":{code}:{value}\n")));
+    let (enters, user_leave): (Vec<_>, _) = (enters.collect(), format!(":{USER_FUNCTION}:0\n"));
     let mut threads: Vec<_> = part.strands.iter().enumerate().map(thread).collect();
     put!(out, "2", &threads[0].ids, "0:", APPLICATION, ":1\n");
     part.tell_by_time(is_held, pace, |strand, ticks, happening| {
@@ -113,15 +119,17 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
         }
         match happening {
             Happening::Enter(region) => {
-                let code = if own.mpi_call.is_some() { USER_FUNCTION } else { spellings[region.index()].code };
+                put!(out, "2", &own.ids, time, &enters[region.index()][usize::from(own.mpi_call.is_some())]);
+                let code = spellings[region.index()].code;
                 own.mpi_call = own.mpi_call.or((code != USER_FUNCTION).then_some((own.depth, code)));
                 own.depth += 1;
-                put!(out, "2", &own.ids, time, ":", code, ":", region.number(), "\n");
             }
             Happening::Leave(_) => {
                 own.depth -= 1;
-                let code = own.mpi_call.take_if(|(depth, _)| *depth == own.depth).map_or(USER_FUNCTION, |call| call.1);
-                put!(out, "2", &own.ids, time, ":", code, ":0\n");
+                match own.mpi_call.take_if(|(depth, _)| *depth == own.depth) {
+                    Some((_, code)) => put!(out, "2", &own.ids, time, ":", code, ":0\n"),
+                    None => put!(out, "2", &own.ids, time, &user_leave),
+                }
             }
             Happening::Other(Moment::Message(message)) => match message.peer_ticks.map(|at| nanoseconds.of(at)) {
                 Some(received) if message.is_sent => {
@@ -184,6 +192,8 @@ fn write_names(part: &Part, spellings: &[Spelling], out: &mut Out) -> Result<()>
     );
     put!(out, "\nEVENT_TYPE\n6 ", APPLICATION, " Application\nVALUES\n0 End\n1 Begin\n");
     let names: Vec<_> = definitions.regions.iter().map(|(_, region)| part.plain(&region.name, false)).collect();
+    // Readers drop the blanks around a name.
+    part.lose(Loss::ChangedNames, names.iter().filter(|name| name.trim() != **name).count() as u64);
     for (code, name) in [
         (USER_FUNCTION, "User function"),
         (POINT_TO_POINT_CALL, "MPI Point-to-point"),

@@ -33,5 +33,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 fn supported() -> String {
     let labels: Vec<_> = FORMATS.iter().map(|format| format.label).collect();
-    format!("Open a trace in one of these formats, as a folder, .tar, .tar.gz or .zip: {}.", labels.join(", "))
+    format!(
+        "Open a trace in one of these formats, as a folder, .tar or .zip, compressed or not: {}.",
+        labels.join(", ")
+    )
 }

@@ -1,8 +1,9 @@
 //! The events of a lane other than its calls, in order of time. The store's blocks overlap, and an operation's end
-//! comes after other events, so they pass through a heap.
+//! comes after other events, so each block is sorted and they are merged.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use rustc_hash::FxHashMap;
 use tracedrop_model::{
@@ -56,15 +57,21 @@ pub(super) enum Place {
     AfterEnters,
 }
 
+/// The time, the place, and a serial number that settles ties.
+type Order = (u64, Place, u64);
+
 pub(crate) struct Moments<'a> {
     part: &'a Part<'a>,
     lane: LaneId,
     /// The earliest last, each with the time of its first moment.
     unread: Vec<(u64, SeriesKind, &'a SeriesBlock)>,
-    /// With a serial number that settles ties, and the position in `slots`.
-    waiting: BinaryHeap<Reverse<(u64, Place, u64, u32)>>,
-    slots: Vec<Moment>,
-    free_slots: Vec<u32>,
+    /// What is left of each block that has been read, the earliest last.
+    runs: Vec<Vec<(Order, Moment)>>,
+    /// The next moment of each run.
+    heads: BinaryHeap<Reverse<(Order, usize)>>,
+    free_runs: Vec<usize>,
+    /// Those of the block that is being read.
+    fresh: Vec<(Order, Moment)>,
     serial: u64,
     /// By communicator.
     collectives_to_drop: FxHashMap<u32, u64>,
@@ -84,9 +91,10 @@ impl<'a> Moments<'a> {
             part,
             lane: strand.lane,
             unread: Vec::new(),
-            waiting: BinaryHeap::new(),
-            slots: Vec::new(),
-            free_slots: Vec::new(),
+            runs: Vec::new(),
+            heads: BinaryHeap::new(),
+            free_runs: Vec::new(),
+            fresh: Vec::new(),
             serial: 0,
             collectives_to_drop: FxHashMap::default(),
         };
@@ -98,6 +106,7 @@ impl<'a> Moments<'a> {
                 moments.add_standing_level(counter, blocks);
             }
         }
+        moments.end_run();
         moments.unread.sort_by_key(|&(ticks, ..)| ticks);
         moments.unread.reverse();
         moments
@@ -106,7 +115,7 @@ impl<'a> Moments<'a> {
     #[inline]
     pub(super) fn peek(&mut self) -> Option<(u64, Place)> {
         loop {
-            let first = self.waiting.peek().map(|&Reverse((ticks, place, ..))| (ticks, place));
+            let first = self.heads.peek().map(|&Reverse(((ticks, place, _), _))| (ticks, place));
             match self.unread.pop_if(|&mut (from, ..)| first.is_none_or(|(ticks, _)| from <= ticks)) {
                 Some((_, kind, block)) => self.read(kind, block),
                 None => return first,
@@ -158,6 +167,7 @@ impl<'a> Moments<'a> {
             SeriesKind::Collectives => rows.read(pages, page).for_each(|own| self.add_collective(own)),
             _ => unreachable!("no writer holds {kind:?}"),
         }
+        self.end_run();
     }
 
     fn add_message(&mut self, is_sent: bool, end: MessageEnd, partner: Option<Partner>) {
@@ -205,14 +215,19 @@ impl<'a> Moments<'a> {
         }
     }
 
+    #[inline]
     fn add(&mut self, ticks: u64, place: Place, moment: Moment) {
-        let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.slots.push(moment);
-            self.slots.len() as u32 - 1
-        });
-        self.slots[slot as usize] = moment;
-        self.waiting.push(Reverse((ticks, place, self.serial, slot)));
+        self.fresh.push(((ticks, place, self.serial), moment));
         self.serial += 1;
+    }
+
+    fn end_run(&mut self) {
+        self.fresh.sort_by_key(|&(order, _)| Reverse(order));
+        let Some(&(first, _)) = self.fresh.last() else { return };
+        let run = self.free_runs.pop().unwrap_or(self.runs.len());
+        self.runs.resize_with(self.runs.len().max(run + 1), Vec::new);
+        std::mem::swap(&mut self.runs[run], &mut self.fresh);
+        self.heads.push(Reverse((first, run)));
     }
 }
 
@@ -221,8 +236,13 @@ impl Iterator for Moments<'_> {
 
     fn next(&mut self) -> Option<(u64, Moment)> {
         self.peek()?;
-        let Reverse((ticks, .., slot)) = self.waiting.pop()?;
-        self.free_slots.push(slot);
-        Some((ticks, self.slots[slot as usize]))
+        let mut head = self.heads.peek_mut()?;
+        let Reverse(((ticks, ..), run)) = *head;
+        let (_, moment) = self.runs[run].pop()?;
+        match self.runs[run].last() {
+            Some(&(next, _)) => *head = Reverse((next, run)),
+            None => self.free_runs.push(PeekMut::pop(head).0.1),
+        }
+        Some((ticks, moment))
     }
 }

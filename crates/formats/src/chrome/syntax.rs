@@ -6,7 +6,7 @@ use memchr::memmem;
 use tracedrop_model::Time;
 
 use super::json::{Cursor, Token};
-use crate::digits::take_integer;
+use crate::digits::{leading_digits, take_integer};
 use crate::paje::numbers::ticks;
 
 /// Times are microseconds, and ticks nanoseconds.
@@ -18,8 +18,8 @@ const MOST_PLAIN_DIGITS: usize = 15;
 #[derive(Clone, Copy, Default)]
 pub struct Event<'a> {
     pub phase: &'a [u8],
-    pub process: &'a [u8],
-    pub thread: &'a [u8],
+    pub process: Id<'a>,
+    pub thread: Id<'a>,
     pub name: &'a [u8],
     pub category: &'a [u8],
     pub id: &'a [u8],
@@ -42,33 +42,66 @@ enum Key {
     Other,
 }
 
-/// With their quotes and their colon.
-const KEYS: [(&[u8], Key); 10] = [
-    (br#""ph":"#, Key::Phase),
-    (br#""pid":"#, Key::Process),
-    (br#""tid":"#, Key::Thread),
-    (br#""ts":"#, Key::Time),
-    (br#""name":"#, Key::Name),
-    (br#""cat":"#, Key::Category),
-    (br#""dur":"#, Key::Duration),
-    (br#""args":"#, Key::Arguments),
-    (br#""id":"#, Key::Id),
-    (br#""id2":"#, Key::Id),
-];
+macro_rules! keys {
+    ($($name:literal => $key:ident),*) => {
+        impl Key {
+            /// Takes it with its colon.
+            #[inline(always)]
+            fn take(cursor: &mut Cursor) -> Option<Key> {
+                // Knowing a key's length from a branch, the processor can run ahead to the next.
+                let start = u64::from_le_bytes(*cursor.rest.first_chunk()?);
+                $(
+                    let (word, len) = const { as_word(concat!('"', $name, "\":")) };
+                    if start & (u64::MAX >> (64 - 8 * len)) == word {
+                        cursor.rest = &cursor.rest[len..];
+                        return Some(Key::$key);
+                    }
+                )*
+                cursor.key().map(Key::named)
+            }
 
-impl Key {
-    #[inline(always)]
-    fn take(cursor: &mut Cursor) -> Option<Key> {
-        // Knowing a key's length from a branch, the processor can run ahead to the next.
-        let start: &[u8; 8] = cursor.rest.first_chunk()?;
-        for (spelling, key) in KEYS {
-            if start.starts_with(spelling) {
-                cursor.rest = &cursor.rest[spelling.len()..];
-                return Some(key);
+            #[inline(never)]
+            fn named(name: &[u8]) -> Key {
+                [$(($name, Key::$key)),*].iter().find(|own| own.0.as_bytes() == name).map_or(Key::Other, |own| own.1)
             }
         }
-        let name = cursor.key()?;
-        Some(KEYS.iter().find(|(spelling, _)| spelling[1..spelling.len() - 2] == *name).map_or(Key::Other, |own| own.1))
+    };
+}
+
+keys!("ph" => Phase, "pid" => Process, "tid" => Thread, "ts" => Time, "name" => Name, "cat" => Category,
+    "dur" => Duration, "args" => Arguments, "id" => Id, "id2" => Id);
+
+/// With its length.
+const fn as_word(text: &str) -> (u64, usize) {
+    let mut word = [0; 8];
+    word.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+    (u64::from_le_bytes(word), text.len())
+}
+
+/// A `pid` or a `tid`.
+#[derive(Clone, Copy, Default)]
+pub struct Id<'a> {
+    pub text: &'a [u8],
+    /// The same as one word, if it is that short.
+    pub word: Option<u64>,
+}
+
+impl<'a> Id<'a> {
+    const ABSENT: Id<'static> = Id { text: b"0", word: Some(b'0' as u64) };
+
+    #[inline(always)]
+    fn take(cursor: &mut Cursor<'a>) -> Option<Id<'a>> {
+        // Most are a few digits.
+        let start = *cursor.rest.first_chunk()?;
+        if let len @ 1..8 = leading_digits(start).1
+            && start[len] == b','
+        {
+            let word = u64::from_le_bytes(start) & (u64::MAX >> (64 - 8 * len));
+            return Some(Id { text: cursor.rest.split_off(..len)?, word: Some(word) });
+        }
+        let text = cursor.value()?.bytes();
+        let word = (text.len() <= 8).then(|| text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+        Some(Id { text, word })
     }
 }
 
@@ -76,14 +109,20 @@ impl<'a> Event<'a> {
     /// Reads the object at the cursor.
     #[inline(always)]
     pub fn parse(cursor: &mut Cursor<'a>) -> Option<Event<'a>> {
-        let mut event = Event::default();
+        let mut event = Event { process: Id::ABSENT, thread: Id::ABSENT, ..Event::default() };
         cursor.take(b'{')?;
         while cursor.peek()? != b'}' {
             match Key::take(cursor)? {
+                Key::Phase
+                    if let [b'"', phase, b'"', ..] = cursor.rest
+                        && phase.is_ascii_alphabetic() =>
+                {
+                    (event.phase, cursor.rest) = (&cursor.rest[1..2], &cursor.rest[3..]);
+                }
                 Key::Phase => event.phase = cursor.value()?.bytes(),
                 Key::Time => event.time = time(cursor)?,
-                Key::Process => event.process = cursor.value()?.bytes(),
-                Key::Thread => event.thread = cursor.value()?.bytes(),
+                Key::Process => event.process = Id::take(cursor)?,
+                Key::Thread => event.thread = Id::take(cursor)?,
                 Key::Name => event.name = cursor.value()?.bytes(),
                 Key::Category => event.category = cursor.value()?.bytes(),
                 Key::Duration => event.duration_ticks = time(cursor)?.map_or(0, |time| time.0),
@@ -102,8 +141,11 @@ impl<'a> Event<'a> {
     pub fn key(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         // As in `"id2": {"local": 7}`.
-        let scope =
-            if self.id.starts_with(b"{") && memmem::find(self.id, b"local").is_some() { self.process } else { &[] };
+        let scope = if self.id.starts_with(b"{") && memmem::find(self.id, b"local").is_some() {
+            self.process.text
+        } else {
+            &[]
+        };
         (self.category, self.id, scope).hash(&mut hasher);
         hasher.finish()
     }

@@ -25,29 +25,20 @@ pub struct Thread {
 struct Process {
     name: String,
     labels: String,
+    threads: FxHashMap<String, usize>,
 }
 
 #[derive(Default)]
 pub struct Threads {
     pub all: Vec<Thread>,
     processes: IndexMap<String, Process, FxBuildHasher>,
-    by_ids: FxHashMap<(usize, String), usize>,
     /// For ids that each fit into a word, as nearly all do.
     by_words: FxHashMap<(u64, u64), usize>,
 }
 
-#[inline(always)]
-fn word(id: &[u8]) -> Option<u64> {
-    (id.len() <= 8).then(|| id.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
-}
-
-fn spelled(id: &[u8]) -> String {
-    if id.is_empty() { "0".into() } else { unescaped(id).into() }
-}
-
 /// The same in every file of a run, and for the raw records.
 pub fn lane_key(part: usize, event: &Event) -> String {
-    key(part, &spelled(event.process), &spelled(event.thread))
+    key(part, &unescaped(event.process.text), &unescaped(event.thread.text))
 }
 
 fn key(part: usize, process: &str, thread: &str) -> String {
@@ -58,19 +49,32 @@ impl Threads {
     /// The position of the event's thread.
     #[inline(always)]
     pub fn of(&mut self, event: &Event) -> usize {
-        let words = word(event.process).zip(word(event.thread));
-        words.and_then(|words| self.by_words.get(&words).copied()).unwrap_or_else(|| self.look_up(event, words))
+        let words = event.process.word.zip(event.thread.word);
+        match words.and_then(|words| self.by_words.get(&words)) {
+            Some(&position) => position,
+            None => self.look_up(event.process.text, event.thread.text, words),
+        }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, event: &Event, words: Option<(u64, u64)>) -> usize {
-        let (entry, id) = (self.processes.entry(spelled(event.process)), spelled(event.thread));
-        let process = entry.index();
-        entry.or_default();
-        let position = *self.by_ids.entry((process, id)).or_insert_with_key(|(_, id)| {
+    fn look_up(&mut self, process: &[u8], thread: &[u8], words: Option<(u64, u64)>) -> usize {
+        let (process_id, id) = (unescaped(process), unescaped(thread));
+        let known = self.processes.get_index_of(&*process_id);
+        let process = known.unwrap_or_else(|| self.processes.insert_full(process_id.into(), Process::default()).0);
+        let threads = &mut self.processes[process].threads;
+        let position = threads.get(&*id).copied().unwrap_or_else(|| {
             let (name, [edges, calls, async_spans]) = (String::new(), Default::default());
-            self.all.push(Thread { process, id: id.clone(), name, end: None, serial: 0, edges, calls, async_spans });
-            self.all.len() - 1
+            self.all.push(Thread {
+                process,
+                id: id.to_string(),
+                name,
+                end: None,
+                serial: 0,
+                edges,
+                calls,
+                async_spans,
+            });
+            *threads.entry(id.into()).or_insert(self.all.len() - 1)
         });
         self.by_words.extend(words.map(|words| (words, position)));
         position
@@ -150,7 +154,7 @@ fn distinct(named: Vec<(&str, String)>, kind: &str) -> Vec<String> {
     let mut uses = FxHashMap::<&str, usize>::default();
     named.iter().for_each(|(_, name)| *uses.entry(name.trim()).or_default() += 1);
     let name = |(id, name): &(&str, String)| match name.trim() {
-        "" if id.parse::<i128>().is_ok() => format!("{kind} {id}"),
+        "" if id.is_empty() || id.parse::<i128>().is_ok() => format!("{kind} {id}").trim_end().to_owned(),
         "" => (*id).to_owned(),
         name if uses[name] > 1 => format!("{name} #{id}"),
         name => name.to_owned(),

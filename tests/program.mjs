@@ -1,0 +1,17 @@
+// The command line, and the files that tests give it.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+export const demo = path.join(root, 'demos/stencil.tar.gz');
+export const fixture = name => path.join(root, 'tests/fixtures', name);
+
+export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tracedrop-'));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
+
+export const run = (program, ...args) => execFileSync(program, args.map(String), { encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 });
+export const cli = (...args) => run(path.join(root, 'target/release/tracedrop'), ...args);
+export const cliJson = (...args) => JSON.parse(cli(...args, '--json'));
