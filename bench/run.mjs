@@ -9,6 +9,7 @@ import { writeRingRun } from './dimemas.mjs';
 import { chrome, writers } from './exchange.mjs';
 import { writeFxtRun } from './fxt.mjs';
 import { darshan, ioSizes } from './io.mjs';
+import { appSize, packed } from './packed.mjs';
 import { diagnosisTime, followTimes, panRate, replayTimes, tasksTime, tracedropPage, zoomTimes } from './page.mjs';
 
 const { values: options, positionals: [peers] } = parseArgs({
@@ -186,6 +187,8 @@ const WORK = {
   replay,
   diagnosis,
   store: storeSize,
+  packed: () => packed(bench, trace('otf2'), checkTotals),
+  app: () => appSize(bench),
   exploring,
 };
 row('Work', 'tracedrop', 'Peer', 'Result', 'Target');

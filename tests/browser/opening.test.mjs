@@ -74,7 +74,7 @@ pageTest('an address opens its trace, or says why not', async page => {
   await reaches(page, 'ready');
   assert.equal((await summary(page)).locations, 16);
   await page.goto(`${site}?trace=demos/none.zip`);
-  assert.match(await alert(page), /none\.zip cannot be fetched \(status 404\)/);
+  assert.match(await alert(page), /none\.zip was not found \(status 404\)/);
 });
 
 pageTest('several traces in one drop offer a choice', async page => {

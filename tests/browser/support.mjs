@@ -1,28 +1,17 @@
 // A static host, a browser and the command line, for the tests to compare.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { chromium } from 'playwright-core';
 import { root, scratch } from '../program.mjs';
+import { serve } from './host.mjs';
 
 export { cli, cliJson, demo, fixture, root, scratch } from '../program.mjs';
 
-const SUB_PATH = '/course/viewer/';
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
-
-const server = http.createServer((request, response) => {
-  const { pathname } = new URL(request.url, 'http://host');
-  const file = path.join(root, 'dist', pathname.slice(SUB_PATH.length) || 'index.html');
-  if (!pathname.startsWith(SUB_PATH) || !fs.existsSync(file)) return response.writeHead(404).end();
-  response.writeHead(200, { 'content-type': TYPES[path.extname(file)] ?? 'application/octet-stream' });
-  fs.createReadStream(file).pipe(response);
-});
-await once(server.listen(0, '127.0.0.1'), 'listening');
-export const site = `http://127.0.0.1:${server.address().port}${SUB_PATH}`;
+const server = await serve(path.join(root, 'dist'));
+export const site = server.url;
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
@@ -34,22 +23,28 @@ after(async () => {
   server.close();
 });
 
-// Runs `body` on the empty page. An uncaught error in the page fails the test.
+// Runs `body` on a blank page of a new profile. An uncaught error in the page fails the test.
+export async function freshPage(body, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, serviceWorkers: 'block', ...options });
+  const page = await context.newPage(), errors = [];
+  page.setDefaultTimeout(20_000);
+  page.on('pageerror', error => errors.push(error.message));
+  try {
+    await body(page);
+    assert.deepEqual(errors, []);
+  } finally {
+    await context.close();
+  }
+}
+
+// Runs `body` on the empty page.
 export function pageTest(name, body, options = {}) {
-  test(name, async () => {
-    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
-    const page = await context.newPage(), errors = [];
-    page.setDefaultTimeout(20_000);
-    page.on('pageerror', error => errors.push(error.message));
-    try {
-      await page.goto(site);
-      await reaches(page, 'empty');
-      await body(page);
-      assert.deepEqual(errors, []);
-    } finally {
-      await context.close();
-    }
-  });
+  test(name, () => freshPage(async page => {
+    await page.goto(site);
+    await reaches(page, 'empty');
+    await page.locator('.gallery').waitFor();
+    await body(page);
+  }, options));
 }
 
 export const reaches = (page, state) => page.waitForSelector(`body[data-state=${state}]`, { state: 'attached' });

@@ -6,11 +6,11 @@ use tracedrop_worker::protocol::{Stage, ToPage, ToWorker};
 use yew::prelude::*;
 
 use crate::engine::{Client, Program, Session};
-use crate::open::NamedFile;
+use crate::open::Input;
 
 pub enum Message {
     /// With the position of the trace to take, if the files hold several.
-    Add(Result<Vec<NamedFile>, String>, Option<usize>),
+    Add(Result<Input, String>, Option<usize>),
     /// Each number is that of a run.
     News(u32, ToPage),
     Remove(u32),
@@ -18,7 +18,7 @@ pub enum Message {
 
 struct Run {
     number: u32,
-    files: Vec<NamedFile>,
+    input: Input,
     position: Option<usize>,
     client: Rc<Client>,
     session: Option<Session>,
@@ -56,12 +56,12 @@ impl Compared {
 
     fn handle(&mut self, message: Message, program: &Program, send: &Callback<Message>) -> Result<(), String> {
         match message {
-            Message::Add(files, position) => {
+            Message::Add(input, position) => {
                 (self.added, self.failure) = (self.added + 1, None);
-                let (number, files) = (self.added, files?);
+                let (number, input) = (self.added, input?);
                 let on_news = send.reform(move |news| Message::News(number, news));
-                let client = Client::open(program.start_workers()?, files.clone(), on_news)?;
-                self.runs.push(Run { number, files, position, client, session: None });
+                let client = Client::open(program.start_workers()?, &input, on_news)?;
+                self.runs.push(Run { number, input, position, client, session: None });
             }
             Message::Remove(number) => self.runs.retain(|run| run.number != number),
             Message::News(number, ToPage::Failed(reason)) => {
@@ -80,6 +80,22 @@ impl Compared {
         Ok(())
     }
 
+    /// The addresses of the runs, and the paths of those that have none.
+    pub fn names(&self) -> (Vec<String>, Vec<String>) {
+        let mut urls: Vec<_> = self.runs.iter().filter_map(Run::url).cloned().collect();
+        urls.dedup();
+        let local = self.runs.iter().filter(|run| run.url().is_none());
+        (urls, local.filter_map(|run| Some(run.session.as_ref()?.info.path.clone())).collect())
+    }
+
+    /// Leaves the local runs as they are.
+    pub fn set_urls(&mut self, urls: Vec<String>, send: &Callback<Message>) {
+        if self.names().0 != urls {
+            self.runs.retain(|run| run.url().is_none());
+            urls.into_iter().for_each(|url| send.emit(Message::Add(Ok(Input::Url(url)), None)));
+        }
+    }
+
     pub fn others(&self, on_remove: Callback<u32>) -> Others {
         let sessions: Vec<_> = self.runs.iter().filter_map(|run| Some((run.number, run.session.clone()?))).collect();
         Others { is_loading: sessions.len() < self.runs.len(), sessions, failure: self.failure.clone(), on_remove }
@@ -87,12 +103,16 @@ impl Compared {
 }
 
 impl Run {
+    fn url(&self) -> Option<&String> {
+        if let Input::Url(url) = &self.input { Some(url) } else { None }
+    }
+
     fn hear(&mut self, news: ToPage, send: &Callback<Message>) {
         match news {
             ToPage::Choice(traces) => {
                 self.client.send(&ToWorker::Choose(self.position.unwrap_or(0)));
                 let rest = (1..traces.len()).filter(|_| self.position.is_none());
-                rest.for_each(|position| send.emit(Message::Add(Ok(self.files.clone()), Some(position))));
+                rest.for_each(|position| send.emit(Message::Add(Ok(self.input.clone()), Some(position))));
             }
             ToPage::Grown(stage, info) if stage >= Stage::Read => {
                 self.client.end_loaders();

@@ -1,27 +1,27 @@
-use std::rc::Rc;
-
 use tracedrop_engine::TraceInfo;
 use tracedrop_render::{Theme, units};
 use yew::prelude::*;
 
 use crate::keys::Help;
 use crate::open::{NamedFile, OpenButtons};
+use crate::share::{self, CopyLink, GuideEditor};
 use crate::view::{Action, Tab};
 use crate::widgets::{save_file, use_act, use_theme};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub info: Option<Rc<TraceInfo>>,
+    pub open: Option<share::Props>,
     pub made: Option<NamedFile>,
     pub on_switch_theme: Callback<()>,
 }
 
 #[component]
-pub fn Header(Props { info, made, on_switch_theme }: &Props) -> Html {
+pub fn Header(Props { open, made, on_switch_theme }: &Props) -> Html {
     let (act, theme) = (use_act(), use_theme());
+    let info = open.as_ref().map(|open| &open.session.info);
     html! {
         <header>
-            <h1>{"trace"}<span>{"drop"}</span></h1>
+            <h1><a href="./" title="To the gallery">{"trace"}<span>{"drop"}</span></a></h1>
             if let Some(info) = info {
                 <span class="trace-name" title={info.path.clone()}>{&info.path}</span>
                 <span class="facts">{facts(info)}</span>
@@ -31,7 +31,11 @@ pub fn Header(Props { info, made, on_switch_theme }: &Props) -> Html {
             if let Some(file) = made.clone() {
                 <button class="primary" onclick={move |_| save_file(&file)}>{"Save this trace"}</button>
             }
-            if info.is_some() {
+            if let Some(open) = open {
+                if !open.session.info.catalog.has_only_counts {
+                    <GuideEditor ..open.clone() />
+                }
+                <CopyLink ..open.clone() />
                 <OpenButtons />
             }
             <button onclick={on_switch_theme.reform(drop)}>{if theme == Theme::Light { "Dark" } else { "Light" }}</button>

@@ -1,15 +1,12 @@
 //! Back and forward as undo and redo.
 
-use std::rc::Rc;
-
-use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use gloo::utils::{history, window};
+use gloo::utils::history;
 use js_sys::Uint8Array;
 use wasm_bindgen::JsCast;
-use web_sys::PopStateEvent;
 use yew::Callback;
 
+use crate::share::address;
 use crate::view::View;
 
 /// A gesture is over when it has rested this long.
@@ -21,21 +18,25 @@ pub struct History {
     mark: u64,
     unsaved: Option<(Timeout, View)>,
     on_rest: Callback<()>,
-    _listener: EventListener,
 }
 
 impl History {
     /// `on_rest` must lead to [`History::save_gesture`].
-    pub fn new(first: &View, on_return: Callback<Rc<View>>, on_rest: Callback<()>) -> History {
-        let mark = js_sys::Math::random().to_bits();
-        let _listener = EventListener::new(&window(), "popstate", move |event| {
-            let state = event.unchecked_ref::<PopStateEvent>().state().dyn_into::<Uint8Array>();
-            let entry = state.ok().and_then(|state| postcard::from_bytes::<(u64, View)>(&state.to_vec()).ok());
-            entry.into_iter().filter(|(own, _)| *own == mark).for_each(|(_, view)| on_return.emit(view.into()));
-        });
-        let history = History { mark, unsaved: None, on_rest, _listener };
-        gloo::utils::history().replace_state(&history.entry(first), "").ok();
+    pub fn new(first: &View, on_rest: Callback<()>) -> History {
+        let history = History { mark: js_sys::Math::random().to_bits(), unsaved: None, on_rest };
+        history.replace(first);
         history
+    }
+
+    /// The view of the entry that the browser is at, if that is one of this trace's.
+    pub fn current(&self) -> Option<View> {
+        let state = history().state().ok()?.dyn_into::<Uint8Array>().ok()?;
+        let (mark, view) = postcard::from_bytes::<(u64, View)>(&state.to_vec()).ok()?;
+        (mark == self.mark).then_some(view)
+    }
+
+    pub fn replace(&self, view: &View) {
+        history().replace_state(&self.entry(view), "").ok();
     }
 
     pub fn record(&mut self, view: &View, is_gradual: bool) {
@@ -58,9 +59,12 @@ impl History {
         self.unsaved = None;
     }
 
-    /// Browsers refuse entries that come too fast, which costs only a step of undo.
+    /// Browsers refuse entries that come too fast, which costs only a step of undo. In a frame they would take over
+    /// the back button of the page around it.
     fn push(&self, view: &View) {
-        history().push_state(&self.entry(view), "").ok();
+        if address::embedding().is_none() {
+            history().push_state(&self.entry(view), "").ok();
+        }
     }
 
     fn entry(&self, view: &View) -> Uint8Array {

@@ -6,6 +6,7 @@ mod compared;
 mod counts;
 mod engine;
 mod explorer;
+mod following;
 mod header;
 mod history;
 mod keys;
@@ -13,10 +14,12 @@ mod open;
 mod panels;
 mod save_as;
 mod search;
+mod share;
 mod theme;
 mod timeline;
-mod view;
 mod widgets;
+
+use tracedrop_engine::view;
 
 fn main() {
     let root = gloo::utils::document().get_element_by_id("app").expect("index.html has it");

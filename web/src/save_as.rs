@@ -1,10 +1,13 @@
 //! Saving the trace, or the selected part of it, in another format.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 use futures::future::RemoteHandle;
 use tracedrop_analysis::Scope;
 use tracedrop_analysis::names::Regions;
-use tracedrop_engine::saving::{Excerpt, Saving, Target};
+use tracedrop_engine::guide::Guide;
+use tracedrop_engine::saving::{Excerpt, Form, Saving};
 use tracedrop_render::units;
 use tracedrop_worker::protocol::Stage;
 use web_sys::HtmlDialogElement;
@@ -30,7 +33,8 @@ pub struct Props {
 #[component]
 pub fn SaveAs(Props { selection }: &Props) -> Html {
     let (session, dialog) = (use_session(), use_node_ref());
-    let (target, dropped) = (use_state(|| Target::Otf2), use_state(String::new));
+    let guide = use_context::<Rc<Guide>>().expect("the app provides it");
+    let (form, dropped) = (use_state(|| Form::Packed), use_state(String::new));
     let (is_selection, state) = (use_state(|| false), use_state(|| State::Idle));
     // Dropping the handle cancels the work.
     let work = use_mut_ref(|| None::<RemoteHandle<()>>);
@@ -48,13 +52,14 @@ pub fn SaveAs(Props { selection }: &Props) -> Html {
             scope: if *is_selection { selection.clone() } else { whole.clone() },
             dropped: (*is_selection && !dropped.trim().is_empty()).then(|| Regions::Matching(dropped.to_string())),
         },
-        target: *target,
+        form: *form,
+        guide: Guide::clone(&guide),
         stem: format!("{}{}", file_stem(&session.info.path), if *is_selection { "-part" } else { "" }),
     };
     let (client, setter, own_work) = (session.client.clone(), state.setter(), work.clone());
     let save = move |_| {
-        let Saving { target, stem, .. } = &saving;
-        let path = format!("{stem}.{}{}", target.ending(), if target.is_one_file() { "" } else { ".zip" });
+        let Saving { form, stem, .. } = &saving;
+        let path = format!("{stem}.{}{}", form.ending(), if form.is_one_file() { "" } else { ".zip" });
         let (setter, reporter) = (setter.clone(), setter.clone());
         setter.set(State::Working(0.0));
         let saved = client.save(saving.clone(), move |done| reporter.set(State::Working(done)));
@@ -69,8 +74,8 @@ pub fn SaveAs(Props { selection }: &Props) -> Html {
         own_work.replace(Some(handle));
         wasm_bindgen_futures::spawn_local(finish);
     };
-    let (choose, set_dropped) = (target.setter(), dropped.setter());
-    let formats = Target::ALL.map(|own| (own, own.label().to_owned())).into();
+    let (choose, set_dropped) = (form.setter(), dropped.setter());
+    let formats = Form::all().map(|own| (own, own.label().to_owned())).collect();
     let (is_read, is_working) = (session.stage > Stage::Reading, matches!(*state, State::Working(_)));
     html! {
         <>
@@ -87,7 +92,7 @@ pub fn SaveAs(Props { selection }: &Props) -> Html {
                     </label>
                 }
                 <div class="buttons">
-                    {menu("Format", formats, &*target, Callback::from(move |own| choose.set(own)))}
+                    {menu("Format", formats, &*form, Callback::from(move |own| choose.set(own)))}
                     <button class="primary" onclick={save}>{"Save"}</button>
                     <span class="spacer" />
                     <form method="dialog"><button>{if is_working { "Cancel" } else { "Close" }}</button></form>

@@ -8,6 +8,8 @@ use crate::Selection;
 
 /// About how many blocks a frame can afford to decode for one kind of event.
 const MOST_BLOCKS: usize = 160;
+/// How many of a great many, where each has to be fetched.
+const MOST_SLOW_BLOCKS: usize = 40;
 
 /// Every `stride`-th event of each lane. The choice depends on the event and not on the window, so it holds still
 /// under a pan, and doubling the stride keeps a subset.
@@ -40,7 +42,8 @@ pub fn stride_for(selection: &Selection, kind: SeriesKind, limit: usize) -> u64 
     let blocks = selection.blocks(kind);
     let estimate: f64 = blocks.iter().map(|(_, block)| f64::from(block.len) * share(block)).sum();
     // Past this, each chosen event may cost a block of its own.
-    let limit = if estimate > (MOST_BLOCKS * BLOCK_ROWS) as f64 { limit.min(MOST_BLOCKS) } else { limit };
+    let most_blocks = if selection.store.pages.has_latency() { MOST_SLOW_BLOCKS } else { MOST_BLOCKS };
+    let limit = if estimate > (MOST_BLOCKS * BLOCK_ROWS) as f64 { limit.min(most_blocks) } else { limit };
     ((estimate / limit as f64) as u64).next_power_of_two()
 }
 

@@ -9,6 +9,7 @@ use tracedrop_render::units::{parse_region, parse_seconds};
 use tracedrop_replay::{Machine, Setting};
 
 use crate::io::{IoArguments, IoOptions};
+use crate::publish::Publication;
 
 const MACHINE: &str = "The machine of a replay";
 
@@ -116,7 +117,7 @@ pub enum Command {
         #[arg(long, value_name = "PATTERN=FACTOR", value_parser = parse_faster, conflicts_with = "sweep")]
         faster: Option<(String, f64)>,
     },
-    /// Write the trace in the format of OUT's ending: .otf2, .otf, .paje, .prv, .json or .parquet
+    /// Write the trace in the format of OUT's ending: .tdrop, .otf2, .otf, .paje, .prv, .json or .parquet
     Convert(Conversion),
     /// Write a part of the trace, in any format of `convert`; or some phases of a Dimemas trace as a .trf
     Cut(Cutting),
@@ -124,6 +125,10 @@ pub enum Command {
     Translate(Rewriting),
     /// Draw a view as PNG or SVG, by the ending of OUT
     Plot(Plot),
+    /// Pack traces into a copy of the site, and list them in its gallery
+    Publish(Publication),
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -218,7 +223,7 @@ fn parse_setting_name(text: &str) -> Result<Setting, String> {
     position.map(|position| Setting::ALL[position]).ok_or_else(|| format!("the settings are {}", names.join(", ")))
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct MachineOptions {
     /// [default: 0]
     #[arg(long, value_name = "TIME", help_heading = MACHINE)]
@@ -397,6 +402,10 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn whole(source: Source) -> Input {
+        Input { source, from: None, to: None, lanes: None, layer: None, machine: MachineOptions::default() }
+    }
+
     /// Finds wrong usage before any file is read.
     pub fn check(&self) -> Result<(), WrongUsage> {
         self.scope().and(self.machine.machine()).map(drop)

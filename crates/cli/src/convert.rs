@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use tracedrop_analysis::Scope;
 use tracedrop_analysis::names::Regions;
-use tracedrop_engine::saving::{Excerpt, Saving, Target};
+use tracedrop_engine::saving::{Excerpt, Form, Saving};
 use tracedrop_model::Id;
 
 use crate::arguments::{Conversion, Cutting, PhaseOption, WrongUsage};
@@ -18,14 +18,14 @@ use crate::replay::rewrite;
 /// What the ending of the output asks for.
 #[derive(Clone, Copy)]
 enum Destination {
-    Trace(Target),
+    Trace(Form),
     Parquet,
 }
 
 impl Destination {
     fn of(path: &Path) -> Result<Destination, WrongUsage> {
-        let known = Target::ALL.map(|target| (target.ending(), Destination::Trace(target)));
-        let known: Vec<_> = known.into_iter().chain([(parquet::ENDING, Destination::Parquet)]).collect();
+        let known = Form::all().map(|form| (form.ending(), Destination::Trace(form)));
+        let known: Vec<_> = known.chain([(parquet::ENDING, Destination::Parquet)]).collect();
         known.iter().find(|(ending, _)| has_ending(path, ending)).map(|&(_, own)| own).ok_or_else(|| {
             let endings: Vec<_> = known.iter().map(|(ending, _)| format!(".{ending}")).collect();
             WrongUsage(format!("{} must end in one of {}.", path.display(), endings.join(", ")))
@@ -53,7 +53,7 @@ pub fn convert(Conversion { input, output, drop }: &Conversion) -> Result<()> {
     input.check()?;
     let mut opened = Opened::planned(&input.source)?;
     let mut files = NewFiles::create(output, opened.inputs(), |rest| match destination {
-        Destination::Trace(target) => target.has_companion(rest),
+        Destination::Trace(form) => form.foreign().is_some_and(|target| target.has_companion(rest)),
         Destination::Parquet => parquet::is_table_file(rest),
     })?;
     opened.load(input)?;
@@ -66,7 +66,9 @@ pub fn convert(Conversion { input, output, drop }: &Conversion) -> Result<()> {
     }
     let (excerpt, stem) = (Excerpt { scope: opened.scope.clone(), dropped }, files.stem.clone());
     let losses = with_progress(trace, async |pace| match destination {
-        Destination::Trace(target) => Ok(Saving { excerpt, target, stem }.write(trace, &mut files.files, pace).await?),
+        Destination::Trace(form) => {
+            Ok(Saving { excerpt, form, stem, guide: trace.guide.clone() }.write(trace, &mut files.files, pace).await?)
+        }
         Destination::Parquet => parquet::write(trace, &excerpt, &files.staged_main(), pace).await,
     })??;
     files.finish()?;

@@ -11,6 +11,7 @@ mod open;
 mod output;
 mod parquet;
 mod plot;
+mod publish;
 mod replay;
 mod reports;
 mod tasks;

@@ -27,6 +27,10 @@ impl<'a> NewFile<'a> {
         self.file.write_all(bytes).map_err(|cause| unwritable(&self.output.path, cause))
     }
 
+    pub fn stream(&mut self) -> &mut dyn Write {
+        self.file.as_file_mut()
+    }
+
     pub fn finish(self) -> Result<()> {
         let path = &self.output.path;
         self.file.persist(path).map(drop).map_err(|failure| unwritable(path, failure.error))

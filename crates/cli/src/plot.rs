@@ -22,7 +22,7 @@ use crate::arguments::{MessageMeasure, Plot, View, WrongUsage};
 use crate::new_file::NewFile;
 use crate::open::{Opened, with_progress};
 
-const PIXEL_RATIO: f32 = 2.0;
+pub const PIXEL_RATIO: f32 = 2.0;
 /// The bitmap backend sizes a font by its line, not by its letters.
 const BITMAP_FONT_SCALE: f32 = 1.12;
 const OVERVIEW_HEIGHT: f32 = 160.0;
@@ -133,7 +133,7 @@ fn svg(picture: &Picture, theme: Theme) -> Result<Vec<u8>> {
     Ok(draw::svg(picture, theme).map_err(anyhow::Error::msg)?.into_bytes())
 }
 
-fn png(picture: &Picture, theme: Theme) -> Result<Vec<u8>> {
+pub fn png(picture: &Picture, theme: Theme) -> Result<Vec<u8>> {
     plotters::style::register_font("sans-serif", FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| anyhow!("The built-in font cannot be read."))?;
     let scaled = |length: f32| (length * PIXEL_RATIO).round() as usize;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use clap::CommandFactory;
 use serde_json::json;
 use tracedrop_analysis::Scope;
 use tracedrop_analysis::call_tree::Direction;
@@ -15,7 +16,7 @@ use tracedrop_engine::records::CountRecords;
 use tracedrop_render::table::{Cell, Table};
 use tracedrop_render::{tables, units};
 
-use crate::arguments::{Command, MessagesBy, ProfileBy, Report};
+use crate::arguments::{Arguments, Command, MessagesBy, ProfileBy, Report};
 use crate::convert::{convert, cut};
 use crate::diagnosis::{compare, diagnose};
 use crate::dump::dump;
@@ -43,6 +44,13 @@ pub fn run(command: Command) -> Result<()> {
         Command::Cut(arguments) => cut(&arguments),
         Command::Translate(own) => rewrite(&own.source, own.phases.phases, &own.output, true),
         Command::Plot(arguments) => plot(&arguments),
+        Command::Publish(arguments) => crate::publish::publish(&arguments),
+        Command::Completions { shell } => {
+            // The library would panic if a reader such as `head` stopped.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tracedrop", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
         Command::Profile { report, by } => print(&report, |opened, scope| {
             let grouping = match by {
                 ProfileBy::Region => Grouping::Region,

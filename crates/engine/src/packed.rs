@@ -4,6 +4,8 @@ use std::io::{self, Read, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use tracedrop_analysis::Scope;
+use tracedrop_analysis::main_phase::main_phase;
 use tracedrop_formats::{Error, FORMATS, Result, discover_unpacked, packed as format};
 use tracedrop_model::{Definitions, Pace};
 use tracedrop_replay::Machine;
@@ -15,6 +17,8 @@ use crate::guide::Guide;
 
 const CACHE_BYTES: usize = 256 << 20;
 const GUIDE: &str = "guide.json";
+/// The page asks for it at once, and finding it reads a block of every lane.
+const MAIN_PHASE: &str = "main-phase.json";
 /// The folder among the attachments that has the files of a trace without times.
 const SCRIPT: &str = "script/";
 const ORIGIN: &str = "Packed from";
@@ -37,6 +41,7 @@ impl Trace {
             Some(script) => (trace.plan, trace.files) = (Arc::new(script.plan(&*memory)?), script.files()),
             None => (trace.store, trace.pairs) = (store, pairs.into()),
         }
+        trace.packed_main_phase = attachments.get(MAIN_PHASE).and_then(|json| serde_json::from_slice(json).ok());
         (trace.guide, trace.packed_bytes) = (guide.unwrap_or_default(), Some(len));
         Ok(trace)
     }
@@ -59,6 +64,9 @@ impl Trace {
         if *guide != Guide::default() {
             attachments.insert(GUIDE.into(), serde_json::to_vec(guide)?);
         }
+        if let Ok(whole) = self.select(&Scope::default()) {
+            attachments.insert(MAIN_PHASE.into(), serde_json::to_vec(&main_phase(&whole, pace).await)?);
+        }
         // With its script it can be replayed on any machine. Whoever has chosen one gets the times of that.
         if self.replay.as_ref().is_some_and(|replay| replay.outcome.machine == Machine::default()) {
             for file in &self.files {
@@ -69,6 +77,9 @@ impl Trace {
         let mut definitions = self.store.definitions.clone();
         if self.packed_bytes.is_none() {
             definitions.about.push((ORIGIN.into(), self.format.label.into()));
+        }
+        if self.origin.is_some() {
+            definitions.about.push(("Times".into(), "Corrected or predicted, not as recorded".into()));
         }
         packed::write((&self.store, self.pairs(pace).await), definitions, &attachments, out, pace).await
     }

@@ -26,6 +26,7 @@ impl FrameOf {
 
 impl Query for FrameOf {
     type Answer = Frame;
+    const IS_PICTURE: bool = true;
 
     fn runs_while_loading(&self) -> bool {
         !self.needs_diagnosis()
@@ -55,6 +56,7 @@ pub struct OverviewOf(pub Scope, pub Surface);
 
 impl Query for OverviewOf {
     type Answer = Picture;
+    const IS_PICTURE: bool = true;
 
     fn runs_while_loading(&self) -> bool {
         true

@@ -25,6 +25,9 @@ use crate::Trace;
 pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     type Answer: Serialize + DeserializeOwned;
 
+    /// Pictures need much the same pages. They take turns to read them, so that none is fetched twice.
+    const IS_PICTURE: bool = false;
+
     /// Whether it is quick, and makes sense on a trace that is still being read.
     fn runs_while_loading(&self) -> bool {
         false
@@ -36,6 +39,7 @@ pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     async fn ask(&self, trace: &Trace, pace: &Pace) -> Result<Self::Answer> {
         let answer = match &trace.store.pages {
             pages if pages.has_latency() && self.runs_while_loading() => {
+                let _turn = if Self::IS_PICTURE { Some(trace.picture_turn.lock().await) } else { None };
                 pages.prefetching(|| pollster::block_on(self.answer(trace, pace))).await
             }
             _ => self.answer(trace, pace).await,
@@ -137,7 +141,10 @@ impl Query for MainPhase {
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Range> {
         let whole = trace.select(&Scope::default())?;
-        let phase = main_phase(&whole, pace).await;
+        let phase = match trace.packed_main_phase {
+            Some(known) => known,
+            None => main_phase(&whole, pace).await,
+        };
         Ok(Range::between(whole.clock.seconds_at(phase.start), whole.clock.seconds_at(phase.end)))
     }
 }

@@ -12,7 +12,7 @@ use tracedrop_analysis::tasks::{self, TaskGraph};
 use tracedrop_analysis::{Result, Scope, Selection};
 use tracedrop_formats::{Context, Format, Found, Job, Plan};
 use tracedrop_ingest::match_messages;
-use tracedrop_model::{Definitions, LaneId, Pace, natural_order};
+use tracedrop_model::{Definitions, Interval, LaneId, Pace, natural_order};
 use tracedrop_source::{Entry, Storage};
 use tracedrop_store::{Batch, Pairs, Store, Unreadable};
 
@@ -32,6 +32,10 @@ pub struct Trace {
     pub guide: Guide,
     /// The length of its file, if that is a packed one.
     pub packed_bytes: Option<u64>,
+    /// Whether it is so large and far away that it should be read only as far as the user looks.
+    pub is_remote: bool,
+    pub(crate) packed_main_phase: Option<Interval>,
+    pub(crate) picture_turn: Mutex<()>,
     pub(crate) files: Vec<Entry>,
     /// The recorded trace, if this is one on other clocks.
     pub(crate) origin: Option<Rc<Trace>>,
@@ -53,6 +57,8 @@ pub struct TraceInfo {
     pub catalog: Catalog,
     pub replay: Option<Outcome>,
     pub timing: Timing,
+    /// The length of its file, if a scan would have to fetch that.
+    pub remote_bytes: Option<u64>,
     pub guide: Guide,
 }
 
@@ -86,6 +92,9 @@ impl Trace {
             replay: None,
             guide: Guide::default(),
             packed_bytes: None,
+            is_remote: false,
+            packed_main_phase: None,
+            picture_turn: Mutex::new(()),
             files: Vec::new(),
             origin: None,
             diagnosis: OnceCell::new(),
@@ -199,6 +208,7 @@ impl Trace {
             catalog: catalog(&self.store, self.pairs.get()),
             replay: self.replay.as_ref().map(|replay| replay.outcome.clone()),
             timing: Timing::Recorded,
+            remote_bytes: self.packed_bytes.filter(|_| self.is_remote),
             guide: self.guide.clone(),
         }
     }

@@ -15,7 +15,7 @@ const FOREIGN_PACKINGS: [(&[u8], &str); 3] = [(b"7z\xbc\xaf", "7-Zip"), (b"Rar!"
 pub struct Found {
     pub format: &'static Format,
     pub main: Entry,
-    files: Rc<FileSet>,
+    pub(crate) files: Rc<FileSet>,
     damaged_archive: Option<String>,
 }
 

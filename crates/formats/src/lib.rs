@@ -25,6 +25,7 @@ mod plan;
 mod record;
 mod region_cache;
 mod sddf;
+mod siblings;
 mod sorter;
 mod starpu;
 mod state_stack;

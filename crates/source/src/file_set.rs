@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Codec, Entry};
@@ -6,6 +8,7 @@ use crate::{Codec, Entry};
 pub struct FileSet {
     entries: Vec<Entry>,
     by_lower_case_path: FxHashMap<String, Vec<usize>>,
+    misses: RefCell<Option<Vec<String>>>,
 }
 
 impl FileSet {
@@ -21,7 +24,7 @@ impl FileSet {
             }
             by_lower_case_path.entry(entry.plain_path().to_lowercase()).or_default().push(index);
         }
-        FileSet { entries, by_lower_case_path }
+        FileSet { entries, by_lower_case_path, misses: RefCell::default() }
     }
 
     /// In order of path.
@@ -31,8 +34,19 @@ impl FileSet {
 
     /// Letter case matters only where it tells two files apart. A plain file goes before a compressed one.
     pub fn find(&self, path: &str) -> Option<&Entry> {
-        let mut alike = self.by_lower_case_path.get(&path.to_lowercase())?.iter().map(|&index| &self.entries[index]);
+        let Some(alike) = self.by_lower_case_path.get(&path.to_lowercase()) else {
+            self.misses.borrow_mut().iter_mut().for_each(|misses| misses.push(path.to_owned()));
+            return None;
+        };
+        let mut alike = alike.iter().map(|&index| &self.entries[index]);
         alike.clone().find(|entry| entry.plain_path() == path).or_else(|| alike.next())
+    }
+
+    /// The paths that `work` looks for in vain.
+    pub fn misses_of(&self, work: impl FnOnce()) -> Vec<String> {
+        self.misses.replace(Some(Vec::new()));
+        work();
+        self.misses.take().unwrap_or_default()
     }
 
     /// The files whose path starts with `prefix`.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use js_sys::{Array, Uint8Array};
-use tracedrop_source::{ReadAt, ReadSeek, SourceId, Storage};
+use tracedrop_source::{Entry, ReadAt, ReadSeek, SourceId, Storage};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, FileReaderSync};
 
@@ -27,6 +27,11 @@ impl Blobs {
         let source = SourceId(self.by_source.borrow().len() as u32);
         self.insert(source, blob);
         source
+    }
+
+    pub fn entry(&self, path: String, blob: Blob) -> Entry {
+        let len = blob.size() as u64;
+        Entry::whole(path, self.add(blob), len)
     }
 
     pub fn insert(&self, source: SourceId, blob: Blob) {

@@ -8,6 +8,7 @@ mod listing;
 mod loading;
 pub mod mail;
 pub mod protocol;
+mod remote;
 mod rewriting;
 mod saving;
 mod serving;
@@ -34,9 +35,9 @@ pub fn run() {
             Some(Letter { body: ToWorker::Load, attachments, .. }) => {
                 loading::load(Mailbox::new(attachments.get(0))).await
             }
-            Some(Letter { body: ToWorker::Open { version, paths }, attachments, .. }) => {
+            Some(Letter { body: ToWorker::Open(origin), attachments, .. }) => {
                 let [files, ports] = [0, 1].map(|index| attachments.get(index).unchecked_into());
-                if let Err(reason) = serving::serve(&version, paths, files, ports, letters).await {
+                if let Err(reason) = serving::serve(origin, files, ports, letters).await {
                     page().send(&ToPage::Failed(reason));
                 }
             }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tracedrop_engine::diagnosis::{DiagnosisOf, DigestOf, ForecastOf, Timing};
 use tracedrop_engine::io::{FirstIoOperations, IoListing, IoOf, IoOffsetsOf, IoRegionsOf, IoWindowsOf};
+use tracedrop_engine::link::{FragmentOf, ViewOf};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
@@ -14,16 +15,17 @@ use tracedrop_engine::{Trace, TraceInfo};
 use tracedrop_formats::Rewrite;
 use tracedrop_model::Pace;
 
-/// A cache can pair a page with the worker of another release.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+#[derive(Serialize, Deserialize)]
+pub enum Origin {
+    /// The paths of the attached files.
+    Files(Vec<String>),
+    Url(String),
+}
 
 #[derive(Serialize, Deserialize)]
 pub enum ToWorker {
     /// Be the query worker. Attached: the files, and a port to each load worker.
-    Open {
-        version: String,
-        paths: Vec<String>,
-    },
+    Open(Origin),
     /// Be a load worker. Attached: the port to the query worker.
     Load,
     /// Answers [`ToPage::Choice`].
@@ -53,6 +55,10 @@ pub struct Ticket {
 #[derive(Serialize, Deserialize)]
 pub enum ToPage {
     Failed(String),
+    Downloading {
+        bytes: u64,
+        total_bytes: Option<u64>,
+    },
     Unpacking {
         bytes: u64,
     },
@@ -142,6 +148,8 @@ requests!(
     CallAt,
     DescribeCall,
     DescribeMessage,
+    FragmentOf,
+    ViewOf,
     CountRecords,
     RecordsFrom
 );

@@ -12,7 +12,10 @@ use crate::blobs::BlobWriter;
 /// With what was left out.
 pub(crate) async fn save(trace: &Trace, saving: &Saving, pace: &Pace) -> Result<(Blob, Vec<String>), Box<dyn Error>> {
     let mut file = BlobWriter::default();
-    let mut download = OneDownload::new(saving.target, file.buffered());
+    let mut download = match saving.form.foreign() {
+        Some(target) => OneDownload::new(target, file.buffered()),
+        None => OneDownload::Plain(file.buffered()),
+    };
     let losses = saving.write(trace, &mut download, pace).await?;
     trace.check()?;
     download.finish()?;

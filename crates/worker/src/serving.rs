@@ -1,27 +1,31 @@
 //! The query worker: it finds the trace, has it loaded, and answers the page.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures::channel::mpsc::unbounded;
 use futures::stream::{self, StreamExt};
+use gloo_timers::callback::Timeout;
 use js_sys::{Array, Date};
 use tracedrop_engine::Trace;
 use tracedrop_engine::diagnosis::Timing;
 use tracedrop_formats::{Found, discover};
 use tracedrop_replay::Machine;
 use tracedrop_source::Entry;
-use web_sys::{Blob, MessageChannel};
+use web_sys::MessageChannel;
 
 use crate::blobs::Blobs;
 use crate::loading::{FromLoader, Loaders};
 use crate::mail::{Letter, Letters, Mailbox, describe};
 use crate::page;
-use crate::protocol::{Stage, ToPage, ToWorker, VERSION};
+use crate::protocol::{Origin, Stage, ToPage, ToWorker};
+use crate::remote::{Fetched, fetch};
 use crate::tasks::Tasks;
 
 const PROGRESS_EVERY_MS: f64 = 250.0;
 /// Each repaint takes a core from the loaders.
 const REPAINT_EVERY_MS: f64 = 700.0;
+const WAITING_TURN_MS: u32 = 4;
 
 enum Event {
     Page(ToWorker),
@@ -50,18 +54,19 @@ impl Every {
 }
 
 pub(crate) async fn serve(
-    version: &str,
-    paths: Vec<String>,
+    origin: Origin,
     files: Array,
     ports: Array,
     mut letters: Letters<ToWorker>,
 ) -> Result<(), String> {
-    if version != VERSION {
-        return Err("This site was updated after the page was loaded. Reload the page.".into());
-    }
     let (blobs, mut tasks) = (Rc::new(Blobs::default()), Tasks::default());
-    let found = choose(find(paths, files, &blobs)?, &mut letters, &mut tasks).await;
-    let mut trace = Rc::new(plan(&found, blobs.clone()).map_err(|error| error.to_string())?);
+    let trace = match gather(origin, files, &blobs).await? {
+        Fetched::Open(trace) => Ok(*trace),
+        Fetched::Files(entries) => {
+            Trace::plan(&choose(find(entries, &blobs)?, &mut letters, &mut tasks).await, blobs.clone())
+        }
+    };
+    let mut trace = Rc::new(trace.and_then(with_times).map_err(|error| error.to_string())?);
     let ports: Vec<_> = ports.into_iter().map(Mailbox::new).collect();
     let turns = MessageChannel::new().map_err(describe)?;
     let mut events = stream::select_all(
@@ -90,7 +95,7 @@ pub(crate) async fn serve(
         }
         if !has_turn && tasks.has_work(is_loading) {
             has_turn = true;
-            Mailbox::new(turns.port2()).send(&());
+            ask_for_turn(Mailbox::new(turns.port2()), tasks.is_waiting());
         }
         match events.select_next_some().await {
             Event::Page(ToWorker::Retime(timing)) => {
@@ -117,9 +122,16 @@ pub(crate) async fn serve(
     }
 }
 
-fn plan(found: &Found, blobs: Rc<Blobs>) -> tracedrop_formats::Result<Trace> {
-    let (mut trace, mut progress) = (Trace::plan(found, blobs)?, Every::new(PROGRESS_EVERY_MS));
-    let total_bytes = trace.input_bytes();
+fn ask_for_turn(turns: Mailbox, can_wait: bool) {
+    if can_wait {
+        Timeout::new(WAITING_TURN_MS, move || turns.send(&())).forget();
+    } else {
+        turns.send(&())
+    }
+}
+
+fn with_times(mut trace: Trace) -> tracedrop_formats::Result<Trace> {
+    let (total_bytes, mut progress) = (trace.input_bytes(), Every::new(PROGRESS_EVERY_MS));
     trace.replay_if_untimed(Machine::default(), |bytes| {
         if progress.is_due() {
             page().send(&ToPage::Reading { bytes, total_bytes });
@@ -128,12 +140,22 @@ fn plan(found: &Found, blobs: Rc<Blobs>) -> tracedrop_formats::Result<Trace> {
     Ok(trace)
 }
 
-fn find(paths: Vec<String>, files: Array, blobs: &Blobs) -> Result<Vec<Found>, String> {
-    let entry = |(path, blob): (String, Blob)| {
-        let len = blob.size() as u64;
-        Entry::whole(path, blobs.add(blob), len)
+async fn gather(origin: Origin, files: Array, blobs: &Blobs) -> Result<Fetched, String> {
+    let progress = RefCell::new(Every::new(PROGRESS_EVERY_MS));
+    let on_arrival = |bytes, total_bytes| {
+        if progress.borrow_mut().is_due() {
+            page().send(&ToPage::Downloading { bytes, total_bytes });
+        }
     };
-    let entries = paths.into_iter().zip(files.into_iter().map(Blob::from)).map(entry).collect();
+    match origin {
+        Origin::Files(paths) => Ok(Fetched::Files(
+            paths.into_iter().zip(files).map(|(path, blob)| blobs.entry(path, blob.into())).collect(),
+        )),
+        Origin::Url(url) => fetch(url, blobs, &on_arrival).await,
+    }
+}
+
+fn find(entries: Vec<Entry>, blobs: &Blobs) -> Result<Vec<Found>, String> {
     let (mut bytes, mut progress) = (0, Every::new(PROGRESS_EVERY_MS));
     let mut on_unpacked = |more: u64| {
         bytes += more;

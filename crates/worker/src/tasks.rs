@@ -102,7 +102,9 @@ impl Tasks {
             trace.task_graph(pace).await;
             tell(Stage::Matched);
             // Here no newer query cancels it. Whoever asks for them hears of a failure.
-            trace.interactions(pace).await.ok();
+            if !trace.is_remote {
+                trace.interactions(pace).await.ok();
+            }
         });
         self.running.insert(SECOND_PASS_SLOT, Task { spent_ms: SLICE_MS, ..task });
     }
@@ -147,6 +149,11 @@ impl Tasks {
 
     pub fn has_work(&self, is_loading: bool) -> bool {
         !self.running.is_empty() || self.asked.values().any(|(_, request)| !is_loading || request.runs_while_loading())
+    }
+
+    /// Whether all that there is to do waits for the network.
+    pub fn is_waiting(&self) -> bool {
+        self.asked.is_empty() && self.running.values().all(|task| !task.awake.0.load(Ordering::Relaxed))
     }
 
     /// Gives a slice to the task that has had the least time. While the trace grows, no task may outlast the call.

@@ -12,13 +12,14 @@ use tracedrop_engine::queries::Query;
 use tracedrop_engine::saving::Saving;
 use tracedrop_formats::Rewrite;
 use tracedrop_worker::mail::{Letter, Mailbox, describe};
-use tracedrop_worker::protocol::{Request, Ticket, ToPage, ToWorker, VERSION};
+use tracedrop_worker::protocol::{Origin, Request, Ticket, ToPage, ToWorker};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageChannel, Worker};
 use yew::Callback;
 
 use super::Workers;
-use crate::open::NamedFile;
+use crate::open::Input;
+use crate::share::address;
 
 const CLOSED: &str = "The trace was closed.";
 const STOPPED: &str = "A worker stopped, most likely because the trace needs more memory than this tab may use. \
@@ -62,7 +63,7 @@ pub struct Client {
 
 impl Client {
     /// `on_news` gets whatever is not an answer.
-    pub fn open(workers: Workers, files: Vec<NamedFile>, on_news: Callback<ToPage>) -> Result<Rc<Client>, String> {
+    pub fn open(workers: Workers, input: &Input, on_news: Callback<ToPage>) -> Result<Rc<Client>, String> {
         let ports = Array::new();
         for loader in &workers.loaders {
             let channel = MessageChannel::new().map_err(describe)?;
@@ -70,9 +71,14 @@ impl Client {
             Mailbox::new(&loader.0).send_with(&ToWorker::Load, own.clone(), own);
             ports.push(&channel.port2());
         }
-        let blobs: Array = files.iter().map(|file| &file.blob).collect();
-        let open = ToWorker::Open { version: VERSION.into(), paths: files.into_iter().map(|file| file.path).collect() };
-        Mailbox::new(&workers.query.0).send_with(&open, Array::of2(&blobs, &ports), ports);
+        let (origin, blobs) = match input {
+            Input::Files(files) => (
+                Origin::Files(files.iter().map(|file| file.path.clone()).collect()),
+                files.iter().map(|file| &file.blob).collect(),
+            ),
+            Input::Url(url) => (Origin::Url(address::absolute(url)), Array::new()),
+        };
+        Mailbox::new(&workers.query.0).send_with(&ToWorker::Open(origin), Array::of2(&blobs, &ports), ports);
 
         let all: Vec<Worker> = workers.loaders.iter().chain([&workers.query]).map(|own| own.0.clone()).collect();
         let (workers, slots, error_listeners) = (workers.into(), RefCell::default(), RefCell::default());

@@ -1,11 +1,11 @@
 use gloo::file::{Blob, ObjectUrl};
 use gloo::net::http::Request;
-use gloo::utils::window;
+use gloo::utils::{document, window};
 use js_sys::{Uint8Array, WebAssembly};
 use tracedrop_worker::mail::describe;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{RequestCache, Worker};
+use web_sys::Worker;
 
 const MOST_LOADERS: usize = 8;
 /// Starting synchronously, the wasm has its own handler in place before the next message.
@@ -20,7 +20,11 @@ pub struct Program {
 
 impl Program {
     pub async fn fetch() -> Result<Program, String> {
-        let (script, wasm) = futures::future::try_join(own_file("worker.js"), own_file("worker_bg.wasm")).await?;
+        // The name is of this build alone.
+        let name = document().query_selector("meta[name=worker]").ok().flatten();
+        let name = name.and_then(|meta| meta.get_attribute("content")).expect("index.html has it");
+        let [script, wasm] = ["js", "wasm"].map(|ending| own_file(format!("{name}.{ending}")));
+        let (script, wasm) = futures::future::try_join(script, wasm).await?;
         let script = [&script, START_UP.as_bytes()].concat();
         let module =
             JsFuture::from(WebAssembly::compile(&Uint8Array::from(wasm.as_slice()))).await.map_err(describe)?;
@@ -38,9 +42,11 @@ impl Program {
     }
 }
 
-async fn own_file(name: &str) -> Result<Vec<u8>, String> {
-    let failed = |cause: String| format!("tracedrop cannot start, because its file {name} did not load ({cause}).");
-    let response = Request::get(name).cache(RequestCache::NoCache).send().await.map_err(|e| failed(e.to_string()))?;
+async fn own_file(name: String) -> Result<Vec<u8>, String> {
+    let failed = |cause: String| {
+        format!("tracedrop cannot start, because its file {name} did not load ({cause}). Reload the page.")
+    };
+    let response = Request::get(&name).send().await.map_err(|e| failed(e.to_string()))?;
     if !response.ok() {
         return Err(failed(format!("status {}", response.status())));
     }

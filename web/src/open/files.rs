@@ -1,7 +1,6 @@
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, try_join_all};
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::net::http::Request;
 use gloo::utils::{body, window};
 use js_sys::{Array, Promise, Reflect};
 use tracedrop_worker::mail::describe;
@@ -9,7 +8,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, DataTransferItem, DragEvent, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
-    UrlSearchParams,
 };
 use yew::Callback;
 
@@ -28,16 +26,23 @@ pub enum Source {
     Made(NamedFile),
 }
 
+/// What a worker can open.
+#[derive(Clone, PartialEq)]
+pub enum Input {
+    Files(Vec<NamedFile>),
+    Url(String),
+}
+
 impl Source {
-    pub async fn files(self) -> Result<Vec<NamedFile>, String> {
+    pub async fn input(self) -> Result<Input, String> {
         match self {
-            Source::Files(files) => Ok(files),
-            Source::Made(file) => Ok(vec![file]),
+            Source::Files(files) => Ok(Input::Files(files)),
+            Source::Made(file) => Ok(Input::Files(vec![file])),
             Source::Dropped(files, folders) => {
                 let unreadable = |thrown| format!("The dropped folder cannot be read ({}).", describe(thrown));
-                Ok(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect())
+                Ok(Input::Files(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect()))
             }
-            Source::Url(url) => download(&url).await.map(|file| vec![file]),
+            Source::Url(url) => Ok(Input::Url(url)),
         }
     }
 }
@@ -49,24 +54,6 @@ fn named(file: File) -> NamedFile {
 
 pub fn chosen_files(files: &Array) -> Source {
     Source::Files(files.iter().filter_map(|file| file.dyn_into().ok()).map(named).collect())
-}
-
-/// The `?trace=` of the page's address.
-pub fn linked_trace() -> Option<Source> {
-    UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?.get("trace").map(Source::Url)
-}
-
-async fn download(url: &str) -> Result<NamedFile, String> {
-    let failed = |cause: String| {
-        format!("{url} cannot be fetched ({cause}). Check the address, and that its host lets other sites read it.")
-    };
-    let response = Request::get(url).send().await.map_err(|error| failed(error.to_string()))?;
-    if !response.ok() {
-        return Err(failed(format!("status {}", response.status())));
-    }
-    let blob = async { JsFuture::from(web_sys::Response::from(response).blob()?).await };
-    let name = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or(url);
-    Ok(NamedFile { path: name.to_owned(), blob: blob.await.map_err(|thrown| failed(describe(thrown)))?.into() })
 }
 
 pub fn listen_for_drops(on_drop: Callback<Source>) -> Vec<EventListener> {

@@ -1,9 +1,10 @@
 //! Getting a trace into the page, and what shows until it is there.
 
 mod files;
+mod gallery;
 mod progress;
 mod welcome;
 
-pub use files::{NamedFile, Source, chosen_files, linked_trace, listen_for_drops};
+pub use files::{Input, NamedFile, Source, chosen_files, listen_for_drops};
 pub use progress::{Progress, ProgressBar};
 pub use welcome::{Choice, FileInputs, OpenButtons, Welcome};

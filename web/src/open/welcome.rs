@@ -4,7 +4,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
+use super::gallery::Exhibits;
 use super::{Source, chosen_files};
+use crate::share::address;
 use crate::widgets::when_some;
 
 const DEMO: &str = "demos/stencil.tar.gz";
@@ -47,15 +49,28 @@ pub fn OpenButtons() -> Html {
 #[derive(PartialEq, Properties)]
 pub struct WelcomeProps {
     pub failure: Option<String>,
+    /// The local trace that a link has a view of.
+    pub awaited: Option<String>,
+    pub on_retry: Callback<()>,
     pub on_open: Callback<Source>,
 }
 
 #[component]
-pub fn Welcome(WelcomeProps { failure, on_open }: &WelcomeProps) -> Html {
+pub fn Welcome(WelcomeProps { failure, awaited, on_retry, on_open }: &WelcomeProps) -> Html {
     html! {
         <main class="welcome">
             if let Some(failure) = failure {
-                <p role="alert">{failure}</p>
+                <div class="failure">
+                    <p role="alert">{failure}</p>
+                    if address::trace().is_some() {
+                        <button onclick={on_retry.reform(drop)}>{"Try again"}</button>
+                    }
+                </div>
+            }
+            if let Some(path) = awaited {
+                <p class="awaited" role="status">
+                    {"This link shows a view of "}<b>{path}</b>{". Drop that trace here, and the view comes back."}
+                </p>
             }
             <div class="drop-zone">
                 <h2>{"Drop a trace here"}</h2>
@@ -65,6 +80,9 @@ pub fn Welcome(WelcomeProps { failure, on_open }: &WelcomeProps) -> Html {
                     <button class="primary" onclick={on_open.reform(|_| Source::Url(DEMO.into()))}>{"Try a demo"}</button>
                 </div>
             </div>
+            if address::embedding().is_none() {
+                <Exhibits />
+            }
             <dl>
                 <dt>{"Formats"}</dt>
                 <dd>{"OTF2 (Score-P, EZTrace), OTF (VampirTrace), Paraver (Extrae), Dimemas, Paje (SimGrid), Chrome JSON (PyTorch, rocprof, clang), Darshan, SDDF (Pablo, PVM), and StarPU’s raw traces and event counts"}</dd>

@@ -23,7 +23,7 @@ const FIRST_ROWS: usize = 8;
 const CAUSED_COLUMN: usize = 2;
 
 #[component]
-pub fn DiagnosisPanel(Props { scope, is_marked, .. }: &Props) -> Html {
+pub fn DiagnosisPanel(Props { scope, is_marked, panel, .. }: &Props) -> Html {
     let (act, info) = (use_act(), use_session().info);
     // Zooming to a finding's evidence must not change the findings.
     let scope = if *is_marked { scope.clone() } else { Scope { from_s: None, to_s: None, ..scope.clone() } };
@@ -45,7 +45,7 @@ pub fn DiagnosisPanel(Props { scope, is_marked, .. }: &Props) -> Html {
                 {waits(diagnosis, &act)}
                 {critical_path(diagnosis, &act)}
                 if gap.is_none() && info.replay.is_none() {
-                    <WhatIfForm />
+                    <WhatIfForm what_if={panel.what_if.clone()} />
                 }
             </>
         }

@@ -41,13 +41,22 @@ pub fn findings(findings: &[Finding], gives_advice: bool, act: &Callback<Action>
 #[component]
 pub fn FirstFindings() -> Html {
     let (act, session) = (use_act(), use_session());
-    let asked = use_query((session.stage == Stage::Matched).then(|| DiagnosisOf(Scope::default())));
+    let (is_asked_for, unfetched) = (use_state(|| false), session.info.remote_bytes);
+    let unfetched = unfetched.filter(|_| !*is_asked_for);
+    let asked =
+        use_query((session.stage == Stage::Matched && unfetched.is_none()).then(|| DiagnosisOf(Scope::default())));
     let content = match asked.latest.as_ref().map(|latest| &latest.answer) {
         _ if session.info.catalog.has_only_totals && !session.info.catalog.has_io => return Html::default(),
         Some(Ok(diagnosis)) => {
             findings(&diagnosis.findings[..diagnosis.findings.len().min(FIRST_FINDINGS)], false, &act)
         }
         Some(Err(reason)) => html! { <p class="note">{reason}</p> },
+        None if unfetched.is_some() => html! {
+            <p class="note">
+                <button class="link" onclick={move |_| is_asked_for.set(true)}>{"Look for causes"}</button>
+                {unfetched.map(|bytes| format!(", which fetches most of the trace’s {}.", units::bytes(bytes as f64)))}
+            </p>
+        },
         None => html! { <p class="note">{"Looking for causes…"}</p> },
     };
     html! {

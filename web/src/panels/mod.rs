@@ -57,13 +57,7 @@ pub struct Props {
 pub fn Panels(props: &Props) -> Html {
     let (act, tab, own) = (use_act(), props.panel.tab, props.clone());
     let info = use_session().info;
-    let applies = |tab| match tab {
-        Tab::Tasks => info.catalog.has_tasks,
-        Tab::Io => info.catalog.has_io,
-        Tab::Replay => info.replay.is_some(),
-        _ => true,
-    };
-    let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| applies(own)).collect();
+    let tabs: Vec<_> = TABS.into_iter().filter(|&(own, _)| info.has_tab(own)).collect();
     let content = match tab {
         Tab::Profile => html! { <><findings::FirstFindings /><profile::ProfilePanel ..own /></> },
         Tab::Diagnosis => html! { <diagnosis::DiagnosisPanel ..own /> },

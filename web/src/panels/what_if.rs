@@ -28,21 +28,25 @@ const NETWORKS: [(Network, &str); 3] =
 const USUAL: Machine =
     Machine { latency_s: 1e-6, bandwidth_mib_s: Some(16384.0), eager_limit: None, cpu_speed: 1.0, cores: None };
 
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub what_if: WhatIf,
+}
+
 #[component]
-pub fn WhatIfForm() -> Html {
+pub fn WhatIfForm(Props { what_if }: &Props) -> Html {
     let (act, timing) = (use_act(), use_session().info.timing.clone());
-    let state = use_state(|| if let Timing::Predicted(shown) = &timing { shown.clone() } else { WhatIf::default() });
-    let (what_if, setter, factor) = (WhatIf::clone(&state), state.setter(), use_state(|| 2.0));
+    let (what_if, setter, factor) = (what_if.clone(), act.reform(Action::Suppose), use_state(|| 2.0));
     let forecast = use_query((what_if != WhatIf::default()).then(|| ForecastOf(Scope::default(), what_if.clone())));
     let calls = use_query(what_if.faster.clone().map(|(regions, _)| CountCalls(Scope::default(), regions)));
     let (own, own_setter) = (what_if.clone(), setter.clone());
-    let set_network = Callback::from(move |network| own_setter.set(WhatIf { network, ..own.clone() }));
+    let set_network = Callback::from(move |network| own_setter.emit(WhatIf { network, ..own.clone() }));
     let (network, pattern) = (
         what_if.network,
         if let Some((Regions::Matching(text), _)) = &what_if.faster { text.clone() } else { String::new() },
     );
     let set_faster = Callback::from(move |(pattern, factor): (String, f64)| {
-        setter.set(WhatIf {
+        setter.emit(WhatIf {
             network,
             faster: (!pattern.trim().is_empty()).then_some((Regions::Matching(pattern), factor)),
         });

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use tracedrop_engine::diagnosis::Timing;
+use tracedrop_engine::guide::Guide;
 use yew::prelude::*;
 
 use super::Timeline;
@@ -45,7 +46,9 @@ pub fn SecondTimeline(Props { view, session }: &Props) -> Html {
         <ContextProvider<Session> context={session.clone()}>
             <ContextProvider<Callback<Action>> context={Callback::clone(&act)}>
                 <div class="second-name">{format!("B: {}", session.info.path)}</div>
-                <Timeline view={Rc::new(own)} on_painted={Callback::noop()} />
+                <ContextProvider<Rc<Guide>> context={Rc::<Guide>::default()}>
+                    <Timeline view={Rc::new(own)} on_painted={Callback::noop()} />
+                </ContextProvider<Rc<Guide>>>
             </ContextProvider<Callback<Action>>>
         </ContextProvider<Session>>
     }

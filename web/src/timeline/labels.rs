@@ -6,11 +6,10 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::gestures::{use_events, wheel_pixels};
-use crate::view::Action;
+use crate::view::{Action, TALLEST_LANE};
 use crate::widgets::{use_act, when_some};
 
 const READABLE_HEIGHT: f32 = 18.0;
-const TALLEST_LANE: f32 = 120.0;
 /// The name of a tall call stack stays near its top.
 const TALLEST_LABEL: f32 = 88.0;
 

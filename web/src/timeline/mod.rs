@@ -26,6 +26,7 @@ use self::legend::Legend;
 use self::overview::Overview;
 use self::pointing::use_pointing;
 use crate::engine::use_query;
+use crate::share::Notes;
 use crate::view::{Action, View};
 use crate::widgets::{Canvas, Drawing, Size, typed, use_act, use_session, use_size, use_theme, when_some};
 
@@ -112,6 +113,7 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
                     {marks::picked(view, frame, visible)}
                     {session.info.replay.as_ref().map(|outcome| marks::phases(&outcome.phases, visible))}
                     {marks::marked(view, visible)}
+                    <Notes {visible} />
                 }
                 if let Some(Err(reason)) = asked.latest.as_ref().map(|latest| &latest.answer) {
                     <p class="note">{reason}</p>

@@ -1,6 +1,9 @@
+use std::ops::Range;
+
 use tracedrop_source::PACKED_MAGIC;
 
 use super::damaged;
+use super::frames::framed_bytes;
 use crate::Unreadable;
 
 const VERSION: u32 = 1;
@@ -15,6 +18,12 @@ pub(super) struct Header {
 }
 
 impl Header {
+    /// Where the frames lie in the file.
+    pub fn frames(&self) -> Range<u64> {
+        let start = HEADER_BYTES.saturating_add(self.directory_bytes);
+        start..start.saturating_add(framed_bytes(self.page_bytes))
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let fields: [&[u8]; _] = [
             PACKED_MAGIC,

@@ -9,7 +9,7 @@ mod writing;
 
 use std::collections::BTreeMap;
 
-pub use reading::{Packed, open};
+pub use reading::{Packed, open, stated_len};
 pub use writing::write;
 
 use crate::Unreadable;

@@ -6,7 +6,7 @@ use tracedrop_model::Time;
 use tracedrop_source::ReadAt;
 
 use super::directory::{Directory, LaneIndex, LevelIndex, SeriesIndex, TrackIndex};
-use super::frames::{Frames, framed_bytes};
+use super::frames::Frames;
 use super::header::{CUT_SHORT, HEADER_BYTES, Header};
 use super::{Attachments, damaged};
 use crate::cache::Cache;
@@ -22,17 +22,21 @@ pub struct Packed {
     pub attachments: Attachments,
 }
 
+/// The length of the file that begins with `head`.
+pub fn stated_len(name: &str, head: &[u8]) -> Result<u64, Unreadable> {
+    Ok(Header::decode(name, head)?.frames().end)
+}
+
 /// Reads the directory and the attachments. Pages are read when they are needed, and up to `budget_bytes` are kept.
 /// The errors of `file` are shown to the user as they are.
 pub fn open(name: &str, file: Box<dyn ReadAt>, len: u64, budget_bytes: usize) -> Result<Packed, Unreadable> {
     let read = |range| file.read_at(range).map_err(|error| Unreadable(error.to_string()));
     let header = Header::decode(name, &read(0..HEADER_BYTES.min(len))?)?;
-    let start = HEADER_BYTES.saturating_add(header.directory_bytes);
-    let place = start..start.saturating_add(framed_bytes(header.page_bytes));
+    let place = header.frames();
     if place.end > len {
         return Err(damaged(name, CUT_SHORT));
     }
-    let deflated = read(HEADER_BYTES..start.min(LONGEST_DIRECTORY_BYTES))?;
+    let deflated = read(HEADER_BYTES..place.start.min(LONGEST_DIRECTORY_BYTES))?;
     if crc32fast::hash(&deflated) != header.directory_checksum {
         return Err(damaged(name, "its directory fails its checksum"));
     }

@@ -3,8 +3,6 @@
 use std::fmt::Write;
 use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use pollster::block_on;
@@ -16,13 +14,15 @@ use tracedrop_engine::Trace;
 use tracedrop_engine::diagnosis::DiagnosisOf;
 use tracedrop_engine::guide::{Guide, Note};
 use tracedrop_engine::io::IoOf;
-use tracedrop_engine::native::{Disk, load_events, locate};
 use tracedrop_engine::pictures::FrameOf;
 use tracedrop_engine::queries::*;
+use tracedrop_engine::saving::{Excerpt, Form, OneDownload, Saving};
 use tracedrop_model::Pace;
 use tracedrop_render::timeline::Surface;
 use tracedrop_replay::{Machine, Setting};
 use tracedrop_source::ReadAt;
+
+use crate::{fixture, load};
 
 const FIXTURES: [&str; 8] = [
     "dimemas-tasks",
@@ -46,18 +46,6 @@ impl ReadAt for Slow {
     fn has_latency(&self) -> bool {
         true
     }
-}
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name)
-}
-
-fn load(path: &Path) -> Trace {
-    let disk = Rc::new(Disk::default());
-    let mut trace = Trace::plan(&locate(path, &disk, &mut drop).unwrap()[0], disk.clone()).unwrap();
-    trace.replay_if_untimed(Machine::default(), drop).unwrap();
-    load_events(&mut trace, &*disk, drop).unwrap();
-    trace
 }
 
 fn pack(trace: &Trace, guide: &Guide) -> Vec<u8> {
@@ -101,7 +89,7 @@ fn answers(trace: &Trace, duration_s: f64) -> Vec<Result<Value, String>> {
             ask(trace, DiagnosisOf(scope)),
         ]
     };
-    [Scope::default(), part].into_iter().flat_map(of_scope).collect()
+    [Scope::default(), part].into_iter().flat_map(of_scope).chain([ask(trace, MainPhase)]).collect()
 }
 
 /// One lane with enough calls for two levels of nodes.
@@ -126,6 +114,27 @@ fn every_answer_survives_packing_and_packing_again_changes_nothing() {
         assert!(answers(&packed, duration_s) == answers(&trace, duration_s), "{}", trace.path);
         assert_eq!(packed.guide, guide);
         assert!(trace.replay.is_some() || pack(&packed, &guide) == bytes, "{}", trace.path);
+    }
+}
+
+#[test]
+fn a_packed_part_has_the_figures_of_its_window() {
+    for name in ["paraver-ring", "otf-every-record", "otf2-posix-io", "fxt-cholesky"] {
+        let trace = load(&fixture(name));
+        let mut scope = Scope { from_s: Some(0.3 * trace.store.clock().duration_s()), ..Scope::default() };
+        scope.lanes.pattern = if trace.order().len() > 1 { "1-9" } else { "" }.into();
+        let (excerpt, mut bytes) = (Excerpt { scope: scope.clone(), dropped: None }, Vec::new());
+        let saving = Saving { excerpt, form: Form::Packed, stem: "part".into(), guide: Guide::default() };
+        block_on(saving.write(&trace, &mut OneDownload::Plain(&mut bytes), &Pace::default())).unwrap();
+        let [part, window] =
+            [summary(&unpack(&bytes).unwrap(), Scope::default()), summary(&trace, scope)].map(Result::unwrap);
+        for key in ["locations", "categories", "io"] {
+            assert_eq!(part[key], window[key], "{name}");
+        }
+        let [sent, matched] = ["sent", "matched"].map(|key| part["messages"][key].as_u64());
+        assert!(
+            name != "paraver-ring" || sent == matched && sent > Some(0) && sent < window["messages"]["sent"].as_u64()
+        );
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::call_tree::Direction;
 use tracedrop_analysis::catalog::Catalog;
+use tracedrop_analysis::diagnosis::WhatIf;
 use tracedrop_analysis::find::FoundCall;
 use tracedrop_analysis::finding::Evidence;
 use tracedrop_analysis::io::IoFilter;
@@ -13,7 +14,6 @@ use tracedrop_analysis::messages::Measure;
 use tracedrop_analysis::names::Regions;
 use tracedrop_analysis::profile::Grouping;
 use tracedrop_analysis::{LaneFilter, Scope};
-use tracedrop_engine::diagnosis::Timing;
 use tracedrop_model::{CounterId, IoKind, LaneId};
 use tracedrop_render::Highlight;
 use tracedrop_render::axis::Range;
@@ -21,6 +21,11 @@ use tracedrop_render::picture::Target;
 use tracedrop_render::timeline::{Arrangement, Folding, Overlays};
 use tracedrop_replay::{Machine, Setting};
 
+use crate::TraceInfo;
+use crate::diagnosis::Timing;
+
+/// In CSS pixels.
+pub const TALLEST_LANE: f32 = 120.0;
 /// How many times its own length is shown around a finding's evidence, most of it before.
 const EVIDENCE_MARGIN: f64 = 4.0;
 
@@ -55,6 +60,8 @@ pub struct Panel {
     pub measure: Measure,
     pub record_kind: Option<String>,
     pub io: IoChoices,
+    /// What is set up in the form, whether or not the timeline shows it.
+    pub what_if: WhatIf,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -132,6 +139,7 @@ pub enum Action {
     Measure(Measure),
     RecordKind(Option<String>),
     Io(IoChoices),
+    Suppose(WhatIf),
     /// Shows a stretch of time with some room around it, and a lane.
     Visit((f64, f64), Option<LaneId>),
     Set(Setting, Option<f64>),
@@ -146,7 +154,7 @@ impl Action {
     pub fn is_gradual(&self) -> bool {
         use Action::*;
         matches!(self, Show(_) | Zoom { .. } | Pan(_) | Mark(_) | Scroll { .. } | SizeLanes { .. } | FilterLanes(_))
-            || matches!(self, Highlight(_) | Set(..) | Io(_) | Visit(..))
+            || matches!(self, Highlight(_) | Set(..) | Io(_) | Suppose(_) | Visit(..))
     }
 
     /// What a click on a picture means, unless it takes a query to tell.
@@ -174,7 +182,28 @@ pub fn whole_run(catalog: &Catalog) -> Range {
     Range { from_s: 0.0, to_s: catalog.duration_s.max(1.0 / catalog.ticks_per_second as f64) }
 }
 
+impl TraceInfo {
+    pub fn has_tab(&self, tab: Tab) -> bool {
+        match tab {
+            Tab::Tasks => self.catalog.has_tasks,
+            Tab::Io => self.catalog.has_io,
+            Tab::Replay => self.replay.is_some(),
+            _ => true,
+        }
+    }
+}
+
 impl View {
+    /// What a trace opens with.
+    pub fn first(info: &TraceInfo) -> View {
+        let tab = match info {
+            TraceInfo { replay: Some(_), .. } => Tab::Replay,
+            _ if info.catalog.is_only_io => Tab::Io,
+            _ => Tab::Profile,
+        };
+        View { panel: Panel { tab, ..Panel::default() }, ..View::default() }
+    }
+
     pub fn visible(&self, catalog: &Catalog) -> Range {
         self.range.unwrap_or(self.whole(catalog))
     }
@@ -255,6 +284,7 @@ impl View {
             Action::Measure(measure) => self.panel.measure = measure,
             Action::RecordKind(kind) => self.panel.record_kind = kind,
             Action::Io(choices) => self.panel.io = choices,
+            Action::Suppose(what_if) => self.panel.what_if = what_if,
             Action::Visit((from_s, to_s), lane) => {
                 (arrangement.reveal, self.marked) = (lane, None);
                 self.show(from_s.midpoint(to_s), 0.5, 1.2 * (to_s - from_s), catalog);
