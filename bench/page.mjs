@@ -4,9 +4,18 @@ import path from 'node:path';
 export const tracedropPage = (root, folder) => ({
   root: path.join(root, 'dist'),
   ready: page => page.waitForSelector('body[data-state=empty]', { state: 'attached' }),
+  // Waiting for a selector would add its polling, of up to half a second.
   async open(page) {
     await page.setInputFiles('#open-folder', folder);
-    await page.waitForSelector('body[data-state=ready]', { state: 'attached' });
+    return page.evaluate(async () => {
+      const { body } = document;
+      while (!['ready', 'error'].includes(body.dataset.state)) {
+        await new Promise(resolve => new MutationObserver(resolve).observe(body, { attributes: true }));
+      }
+      if (body.dataset.state === 'error') throw new Error(document.querySelector('[role=alert]').innerText);
+      await new Promise(requestAnimationFrame);
+      return Date.now();
+    });
   },
 });
 

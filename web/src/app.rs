@@ -250,7 +250,9 @@ impl App {
                 self.spare_workers = Some(self.program.insert(program).as_ref()?.start_workers()?);
                 self.opening.early_input.take().map(|input| self.read(context, input)).transpose()?;
             }
-            Message::Open(source) if self.opening.view.panel.tab == Tab::Compare => {
+            Message::Open(source)
+                if self.opening.view.panel.tab == Tab::Compare && !matches!(source, Source::Part(..)) =>
+            {
                 let number = self.openings;
                 context.link().send_future(async move {
                     Message::Compare(number, compared::Message::Add(source.input().await, None))

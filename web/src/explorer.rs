@@ -12,6 +12,7 @@ use yew::prelude::*;
 
 use crate::compared::Others;
 use crate::keys::{action_of, use_keys};
+use crate::open::LoadPart;
 use crate::panels::{Dock, Panels};
 use crate::timeline::{SecondTimeline, Timeline, Toolbar, timing_banner};
 use crate::view::{Action, View};
@@ -46,6 +47,14 @@ pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
     let (info, others) = (use_session().info, use_context::<Others>().expect("the app provides it"));
     let (has_only_totals, banner) =
         (info.catalog.has_only_totals, timing_banner(&view.timing, &info.timing, &use_act()));
+    // The summaries would hold up the first picture.
+    let has_picture = use_state_eq(|| false);
+    let on_painted =
+        use_callback((on_painted.clone(), has_picture.setter()), |painted, (on_painted, set_has_picture)| {
+            let set_has_picture = set_has_picture.clone();
+            Timeout::new(0, move || set_has_picture.set(true)).forget();
+            on_painted.emit(painted);
+        });
     let wanted = view.scope(view.marked.or(view.range));
     let scope = use_rested(wanted.clone());
     let highlight = match (&view.overlays.highlight, view.picked_call()) {
@@ -57,17 +66,19 @@ pub fn Explorer(Props { view, on_painted }: &Props) -> Html {
             <a class="skip" href="#summaries">{"Skip to the summaries"}</a>
             <section class="timeline" aria-label="Timeline">
                 <Toolbar view={view.clone()} />
-                <div>{banner}</div>
+                <div>{banner}<LoadPart /></div>
                 <Timeline view={view.clone()} {on_painted} />
                 if let Some((number, session)) = others.sessions.first() {
                     <SecondTimeline key={*number} view={view.clone()} session={session.clone()} />
                 }
             </section>
             <Splitter />
-            <aside id="summaries" aria-label="Summaries" tabindex="-1" aria-busy={(scope != wanted).to_string()}>
-                <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight}
-                    machine={view.machine()} />
-                <Dock {scope} picked={view.picked.clone()} regions={view.overlays.highlight.regions().cloned()} />
+            <aside id="summaries" aria-label="Summaries" tabindex="-1" aria-busy={(scope != wanted || !*has_picture).to_string()}>
+                if *has_picture {
+                    <Panels scope={scope.clone()} is_marked={view.marked.is_some()} panel={view.panel.clone()} {highlight}
+                        machine={view.machine()} />
+                    <Dock {scope} picked={view.picked.clone()} regions={view.overlays.highlight.regions().cloned()} />
+                }
             </aside>
         </main>
     }

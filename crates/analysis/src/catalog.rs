@@ -71,7 +71,7 @@ pub fn notices(store: &Store, pairs: Option<&Pairs>) -> Notices {
         (has_only_counts, NoticeKind::CountsOnly),
         (store.definitions.ticks_per_second.is_none() && !has_only_counts, NoticeKind::NoClock),
         (store.has_only_totals(), NoticeKind::TotalsOnly),
-        (store.findings.span.is_nothing() && !store.has_only_totals() && !has_only_counts, NoticeKind::NoEvents),
+        (store.span().is_none() && !store.has_only_totals() && !has_only_counts, NoticeKind::NoEvents),
     ] {
         notices.add_many(kind, applies.into(), Place::default);
     }

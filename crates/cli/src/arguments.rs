@@ -5,7 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracedrop_analysis::{LaneFilter, Scope};
 use tracedrop_formats::Phases;
 use tracedrop_render::replay::{parse_setting, setting_name};
-use tracedrop_render::units::{parse_region, parse_seconds};
+use tracedrop_render::units::{parse_bytes, parse_region, parse_seconds};
 use tracedrop_replay::{Machine, Setting};
 
 use crate::io::{IoArguments, IoOptions};
@@ -379,6 +379,9 @@ pub struct Source {
     /// Which of several traces in a folder or archive: a piece of its path
     #[arg(long, value_name = "NAME")]
     pub trace: Option<String>,
+    /// The memory for the trace's events. The rest goes to a temporary file
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    pub budget: Option<f64>,
 }
 
 #[derive(Args)]

@@ -105,7 +105,8 @@ pub fn compare(Comparison { report, others, weak }: &Comparison) -> Result<()> {
         opened.print_notices();
         Ok(Digest { name: source.path.display().to_string(), ..opened.ask(DigestOf(opened.scope.clone()))? })
     };
-    let others: Vec<_> = others.iter().map(|path| Source { path: path.clone(), trace: None }).collect();
+    let others: Vec<_> =
+        others.iter().map(|path| Source { path: path.clone(), trace: None, ..report.input.source }).collect();
     let runs: Vec<_> = [&report.input.source].into_iter().chain(&others).map(digest).collect::<Result<_>>()?;
     let (a, b, scaling) = (&runs[0], &runs[1], tables::scaling(&scaling(&runs, *weak)));
     let regions = tables::differences("Function", &differences(&a.regions, &b.regions));

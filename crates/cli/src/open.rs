@@ -30,7 +30,8 @@ pub struct Opened {
 impl Opened {
     /// With its definitions, and no events yet.
     pub fn planned(input: &Source) -> Result<Opened> {
-        let (scope, disk) = (Scope::default(), Rc::new(Disk::default()));
+        let (scope, disk) =
+            (Scope::default(), Rc::new(input.budget.map_or_else(Disk::default, |bytes| Disk::within(bytes as usize))));
         let bar = progress_bar("Unpacking {bytes} at {bytes_per_sec}", 0);
         let found = choose(locate(&input.path, &disk, &mut |bytes| bar.inc(bytes))?, input)?;
         let inputs = found.files().into_iter().map(|file| file.path.into()).chain([input.path.clone()]).collect();

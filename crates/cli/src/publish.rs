@@ -90,7 +90,8 @@ pub fn publish(arguments: &Publication) -> Result<()> {
     gallery.traces.retain(|own| !(arguments.no_demos && own.file.starts_with(DEMOS)));
 
     for ((path, name), file) in paths.iter().zip(names).zip(files) {
-        let opened = Opened::loaded(&Input::whole(Source { path: path.clone(), trace: arguments.trace.clone() }))?;
+        let opened =
+            Opened::loaded(&Input::whole(Source { path: path.clone(), trace: arguments.trace.clone(), budget: None }))?;
         let mut guide = guide.clone().unwrap_or_else(|| opened.trace.guide.clone());
         guide.title = single.title.clone().unwrap_or(if guide.title.is_empty() { name } else { guide.title });
         guide.description = single.description.clone().unwrap_or(guide.description);

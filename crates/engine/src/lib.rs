@@ -4,6 +4,7 @@
 //! [`Trace::append`] stores them. Each question is then a [`Query`](queries::Query).
 
 pub mod diagnosis;
+pub mod excerpt;
 pub mod gallery;
 pub mod guide;
 pub mod io;

@@ -9,7 +9,7 @@ use tracedrop_analysis::main_phase::main_phase;
 use tracedrop_formats::{Error, FORMATS, Result, discover_unpacked, packed as format};
 use tracedrop_model::{Definitions, Pace};
 use tracedrop_replay::Machine;
-use tracedrop_source::{Entry, Memory, ReadAt, Storage};
+use tracedrop_source::{Budget, Entry, Memory, ReadAt, Storage};
 use tracedrop_store::packed::{self, Attachments, Packed};
 
 use crate::Trace;
@@ -25,10 +25,10 @@ const ORIGIN: &str = "Packed from";
 
 impl Trace {
     /// The errors of `file` are shown to the user as they are.
-    pub fn from_packed(path: String, file: Box<dyn ReadAt>, len: u64) -> Result<Trace> {
+    pub fn from_packed(path: String, file: Box<dyn ReadAt>, len: u64, budget: &Budget) -> Result<Trace> {
         let name = path.rsplit('/').next().unwrap_or_default();
         let Packed { store, pairs, attachments } =
-            packed::open(name, file, len, CACHE_BYTES).map_err(|error| Error::Refused(error.0))?;
+            packed::open(name, file, len, CACHE_BYTES.min(budget.bytes)).map_err(|error| Error::Refused(error.0))?;
         let guide = attachments.get(GUIDE).map(|json| serde_json::from_slice(json)).transpose();
         let guide = guide.map_err(|cause| Error::Refused(format!("The notes in {name} cannot be read ({cause}).")))?;
 
@@ -55,7 +55,7 @@ impl Trace {
             plain = Entry::whole(path.clone(), source, len);
         }
         let (source, len) = (storage.open_at_random(plain.source).map_err(unreadable)?, plain.stored_len);
-        Trace::from_packed(path, Box::new(EntryBytes { entry: plain, source }), len)
+        Trace::from_packed(path, Box::new(EntryBytes { entry: plain, source }), len, &storage.budget())
     }
 
     /// The trace must be fully read.

@@ -14,9 +14,10 @@ use tracedrop_formats::{Context, Format, Found, Job, Plan};
 use tracedrop_ingest::match_messages;
 use tracedrop_model::{Definitions, Interval, LaneId, Pace, natural_order};
 use tracedrop_source::{Entry, Storage};
-use tracedrop_store::{Batch, Pairs, Store, Unreadable};
+use tracedrop_store::{Batch, Pages, Pairs, Store, Unreadable};
 
 use crate::diagnosis::Timing;
+use crate::excerpt::Excerpt;
 use crate::guide::Guide;
 use crate::replay::{Outcome, Replay};
 
@@ -30,6 +31,8 @@ pub struct Trace {
     pub read_bytes: u64,
     pub replay: Option<Replay>,
     pub guide: Guide,
+    /// The part that is loaded, unless it is all.
+    pub excerpt: Option<Excerpt>,
     /// The length of its file, if that is a packed one.
     pub packed_bytes: Option<u64>,
     /// Whether it is so large and far away that it should be read only as far as the user looks.
@@ -82,6 +85,7 @@ impl Trace {
         storage: Rc<dyn Storage>,
     ) -> Trace {
         let mut store = Store::new(definitions);
+        store.pages = Pages::within(storage.budget());
         store.findings.notices.merge(&plan.notices);
         Trace {
             path,
@@ -91,6 +95,7 @@ impl Trace {
             read_bytes: 0,
             replay: None,
             guide: Guide::default(),
+            excerpt: None,
             packed_bytes: None,
             is_remote: false,
             packed_main_phase: None,
@@ -122,7 +127,8 @@ impl Trace {
 
     /// Fails if a page could not be read. No result may be handed out without asking this first.
     pub fn check(&self) -> std::result::Result<(), Unreadable> {
-        self.store.pages.check().and(self.recorded().store.pages.check())
+        let pages = [&self.store.pages, &self.recorded().store.pages];
+        pages.into_iter().chain(self.pairs.get().map(|pairs| &pairs.pages)).try_for_each(Pages::check)
     }
 
     pub fn storage(&self) -> &dyn Storage {
@@ -132,6 +138,9 @@ impl Trace {
     /// The largest first, so that no loader is left alone with one at the end.
     pub fn jobs(&self) -> Vec<Job> {
         let mut jobs = if self.replay.is_some() { Vec::new() } else { self.plan.jobs.clone() };
+        let is_wanted =
+            |&lane: &LaneId| self.excerpt.as_ref().is_none_or(|own| own.has_lane(&self.plan.definitions.lanes[lane]));
+        jobs.retain(|job| job.lanes.is_empty() || job.lanes.iter().any(is_wanted));
         jobs.sort_by_key(|job| Reverse(job.stored_bytes().max(1).ilog2()));
         jobs
     }

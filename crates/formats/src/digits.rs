@@ -15,6 +15,15 @@ pub(crate) fn leading_digits(text: [u8; 8]) -> (u64, usize) {
     ((fours * 10_000 + (fours >> 32)) & 0xffff_ffff, len as usize)
 }
 
+/// Like [`leading_digits`], and with no branch either.
+#[inline(always)]
+pub(crate) fn up_to_sixteen_digits(text: &[u8; 16]) -> (u64, usize) {
+    let eight_from = |start: usize| leading_digits(*text[start.min(8)..].first_chunk().expect("eight are left"));
+    let (high, high_len) = eight_from(0);
+    let (low, low_len) = eight_from(high_len);
+    (high * POWERS_OF_TEN[low_len.min(8)] + low, high_len + low_len)
+}
+
 /// Takes an integer off the front of `text`. It wraps around, as a negative one does.
 #[inline(always)]
 pub(crate) fn take_integer(text: &mut &[u8]) -> Option<u64> {

@@ -1,43 +1,44 @@
 //! Counters that a file sets, raises and lowers, in any order of time.
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{CounterId, Event, LaneId, NoticeKind, Place, Sample, Sink, Time};
+use serde::{Deserialize, Serialize};
+use tracedrop_model::{CounterId, Event, LaneId, Sample, Sink, Time};
+use tracedrop_source::Shelf;
 
-use crate::sorter::Sorter;
+use crate::sorter::{CHUNK_RECORDS, Sorter};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Change {
     Set(f64),
     Add(f64),
 }
 
 /// Every level starts from 0.
-#[derive(Default)]
-pub(crate) struct Levels {
-    changes: Sorter<((LaneId, CounterId), Change)>,
-    latest: FxHashMap<(LaneId, CounterId), Sample>,
-}
+pub(crate) struct Levels(Sorter<((LaneId, CounterId), Change)>);
 
 impl Levels {
-    #[inline]
-    pub fn change(&mut self, lane: LaneId, counter: CounterId, time: Time, change: Change) {
-        self.changes.push(time, ((lane, counter), change));
+    pub fn new(shelf: &Shelf) -> Levels {
+        Levels(Sorter::new(shelf))
     }
 
-    /// Turns the changes that are due into samples.
-    pub fn release(&mut self, is_at_end: bool, sink: &mut impl Sink) {
-        for (time, ((lane, counter), change)) in self.changes.release(is_at_end) {
-            let latest = self.latest.entry((lane, counter)).or_insert(Sample { time, value: 0.0 });
-            if time < latest.time {
-                let name = sink.definitions().counters[counter].name.clone();
-                sink.notice(NoticeKind::TimeWentBack, || Place(name));
-            }
-            let value = match change {
+    #[inline]
+    pub fn change(&mut self, lane: LaneId, counter: CounterId, time: Time, change: Change) {
+        self.0.push(time, ((lane, counter), change));
+    }
+
+    /// Turns the changes into samples.
+    pub async fn finish(self, sink: &mut impl Sink) {
+        let mut levels = FxHashMap::<_, f64>::default();
+        for (done, (time, ((lane, counter), change))) in (1usize..).zip(self.0.sorted()) {
+            let level = levels.entry((lane, counter)).or_default();
+            *level = match change {
                 Change::Set(value) => value,
-                Change::Add(step) => latest.value + step,
+                Change::Add(step) => *level + step,
             };
-            *latest = Sample { time: time.max(latest.time), value };
-            sink.event(lane, Event::Sample(counter, *latest));
+            sink.event(lane, Event::Sample(counter, Sample { time, value: *level }));
+            if done % CHUNK_RECORDS == 0 {
+                sink.advance(0).await;
+            }
         }
     }
 }

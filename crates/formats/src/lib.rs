@@ -27,6 +27,7 @@ mod region_cache;
 mod sddf;
 mod siblings;
 mod sorter;
+mod sparse_table;
 mod starpu;
 mod state_stack;
 mod text;

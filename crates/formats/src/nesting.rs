@@ -13,7 +13,8 @@ pub(crate) const TICKS_PER_SECOND: u64 = 1_000_000_000;
 /// None for what is no number, or beyond any clock.
 pub(crate) fn ticks_of(seconds: f64) -> Option<i64> {
     // Apart, since seconds from 1970 leave a float no room for nanoseconds.
-    let (whole, part) = (seconds as i64, (seconds.fract() * TICKS_PER_SECOND as f64).round() as i64);
+    let whole = seconds as i64;
+    let part = ((seconds - whole as f64) * TICKS_PER_SECOND as f64 + 0.5f64.copysign(seconds)) as i64;
     (seconds.abs() < 4e9).then(|| whole * TICKS_PER_SECOND as i64 + part)
 }
 

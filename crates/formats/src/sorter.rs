@@ -1,37 +1,61 @@
 //! Puts records that a file holds out of order into the order of time, in bounded memory.
 
+use itertools::Itertools;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tracedrop_model::Time;
+use tracedrop_source::{Shelf, Shelved};
 
-/// A record can come this many places late, and at least half as many, and still be put right.
-const MOST_HELD: usize = 1 << 21;
+const RUN_RECORDS: usize = 1 << 20;
+/// Merging holds one chunk of each run.
+pub(crate) const CHUNK_RECORDS: usize = 1 << 12;
 
 pub(crate) struct Sorter<T> {
     held: Vec<(Time, T)>,
+    runs: Vec<Vec<Shelved>>,
+    shelf: Shelf,
 }
 
-impl<T> Default for Sorter<T> {
-    fn default() -> Self {
-        Sorter { held: Vec::new() }
+impl<T: Serialize + DeserializeOwned + 'static> Sorter<T> {
+    pub fn new(shelf: &Shelf) -> Self {
+        Sorter { held: Vec::new(), runs: Vec::new(), shelf: shelf.clone() }
     }
-}
 
-impl<T> Sorter<T> {
     #[inline]
     pub fn push(&mut self, time: Time, record: T) {
         self.held.push((time, record));
+        if self.held.len() == RUN_RECORDS {
+            self.end_run();
+        }
     }
 
-    /// The records that cannot wait any longer: all of them at the end of the file. Ties keep their order.
-    pub fn release(&mut self, is_at_end: bool) -> impl Iterator<Item = (Time, T)> {
-        let due = match self.held.len() {
-            held if is_at_end => held,
-            held if held >= MOST_HELD => held / 2,
-            _ => 0,
-        };
-        if due > 0 && !self.held.is_sorted_by_key(|&(time, _)| time) {
+    #[cold]
+    fn end_run(&mut self) {
+        self.sort_held();
+        let chunks = self.held.chunks(CHUNK_RECORDS).map(|own| postcard::to_stdvec(own).expect("it is plain data"));
+        self.runs.push(chunks.map(|bytes| self.shelf.put(bytes)).collect());
+        self.held.clear();
+    }
+
+    fn sort_held(&mut self) {
+        if !self.held.is_sorted_by_key(|&(time, _)| time) {
             self.held.sort_by_key(|&(time, _)| time);
         }
-        self.held.drain(..due)
+    }
+
+    /// Ties keep their order.
+    pub fn sorted(mut self) -> Box<dyn Iterator<Item = (Time, T)>> {
+        if self.runs.is_empty() {
+            self.sort_held();
+            return Box::new(self.held.into_iter());
+        }
+        self.end_run();
+        let runs = self.runs.into_iter().enumerate().map(|(number, chunks)| {
+            let shelf = self.shelf.clone();
+            let chunks = chunks.into_iter().map_while(move |own| postcard::from_bytes(&shelf.take(own)?).ok());
+            chunks.flat_map(Vec::<(Time, T)>::into_iter).map(move |(time, record)| ((time, number), record))
+        });
+        Box::new(runs.kmerge_by(|a, b| a.0 < b.0).map(|((time, _), record)| (time, record)))
     }
 }
 
@@ -40,14 +64,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_sorter_gives_up_its_earlier_half() {
-        let mut sorter = Sorter::default();
-        (1..MOST_HELD as i64).rev().for_each(|time| sorter.push(Time(time), ()));
-        assert_eq!(sorter.release(false).count(), 0);
-        sorter.push(Time(0), ());
-        let mut times: Vec<i64> = sorter.release(false).map(|(time, ())| time.0).collect();
-        assert_eq!(times.len(), MOST_HELD / 2);
-        times.extend(sorter.release(true).map(|(time, ())| time.0));
-        assert!(times.into_iter().eq(0..MOST_HELD as i64));
+    fn a_record_finds_its_place_however_late_it_comes() {
+        let (mut sorter, last) = (Sorter::new(&Shelf::default()), 2 * RUN_RECORDS as i64 + 5);
+        (0..=last).for_each(|serial| sorter.push(Time((last - serial) / 2), serial));
+        let expected = (0..=last).map(|nth| (Time(nth / 2), last - (nth ^ 1)));
+        assert!(sorter.sorted().eq(expected));
     }
 }

@@ -5,6 +5,7 @@ use tracedrop_model::{
 };
 use tracedrop_store::{BLOCK_ROWS, Batch, RowBuffer, SeriesKind, Tally};
 
+use crate::excerpt::{Excerpt, Sieve};
 use crate::open_track::OpenTrack;
 
 /// A batch leaves when it has reached either size.
@@ -38,6 +39,7 @@ pub struct Ingest<O> {
     series: FxHashMap<(LaneId, SeriesKind), RowBuffer>,
     tally: Tally,
     batch: Batch,
+    sieve: Option<Sieve>,
 }
 
 impl<O: Outlet> Ingest<O> {
@@ -52,7 +54,12 @@ impl<O: Outlet> Ingest<O> {
             series: FxHashMap::default(),
             tally: Tally::default(),
             batch: Batch::default(),
+            sieve: None,
         }
+    }
+
+    pub fn keeping(self, excerpt: Option<Excerpt>) -> Self {
+        Ingest { sieve: excerpt.map(Sieve::new), ..self }
     }
 
     /// Seals and delivers all that the job left behind.
@@ -63,9 +70,8 @@ impl<O: Outlet> Ingest<O> {
         }
         self.tracks.clear();
         self.track_ids = FxHashMap::default();
-        for ((lane, _), mut buffer) in std::mem::take(&mut self.series) {
-            self.batch.add_rows(lane, &mut buffer);
-        }
+        self.rest(std::iter::empty());
+        self.batch.early_sends.extend(self.sieve.iter_mut().flat_map(|sieve| sieve.early_sends.drain()));
         self.deliver().await;
     }
 
@@ -98,8 +104,32 @@ impl<O: Outlet> Ingest<O> {
     }
 
     fn seal(&mut self, track: TrackId) {
-        self.tracks[track.0 as usize]
-            .seal(|open| self.batch.add_calls(open.lane, open.layer, open.serial, &open.block, &mut self.tally));
+        self.tracks[track.0 as usize].seal(|open| {
+            let sifted = self.sieve.as_mut().map(|sieve| sieve.calls(open.lane, &open.block, &self.definitions));
+            if let Some(block) = sifted.as_ref().map_or(Some(&open.block), Option::as_ref) {
+                self.batch.add_calls(open.lane, open.layer, open.serial, block, &mut self.tally);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn add_row(&mut self, lane: LaneId, event: Event) {
+        let kind = SeriesKind::of(&event);
+        let buffer = match self.series.get_mut(&(lane, kind)) {
+            Some(buffer) => buffer,
+            None => self.series.entry((lane, kind)).or_insert(RowBuffer::new(kind)),
+        };
+        buffer.push(&event);
+        if buffer.len() == BLOCK_ROWS {
+            self.batch.add_rows(lane, buffer);
+        }
+    }
+
+    #[cold]
+    fn sift_row(&mut self, lane: LaneId, event: Event) {
+        if let Some(event) = self.sieve.as_mut().and_then(|sieve| sieve.event(lane, event, &self.definitions)) {
+            self.add_row(lane, event);
+        }
     }
 
     #[cold]
@@ -152,14 +182,17 @@ impl<O: Outlet> Sink for Ingest<O> {
 
     #[inline(always)]
     fn event(&mut self, lane: LaneId, event: Event) {
-        let kind = SeriesKind::of(&event);
-        let buffer = match self.series.get_mut(&(lane, kind)) {
-            Some(buffer) => buffer,
-            None => self.series.entry((lane, kind)).or_insert(RowBuffer::new(kind)),
-        };
-        buffer.push(&event);
-        if buffer.len() == BLOCK_ROWS {
-            self.batch.add_rows(lane, buffer);
+        if self.sieve.is_some() { self.sift_row(lane, event) } else { self.add_row(lane, event) }
+    }
+
+    fn rest(&mut self, tracks: impl Iterator<Item = TrackId>) {
+        for track in tracks {
+            self.seal(track);
+            let block = &mut self.tracks[track.0 as usize].block;
+            (block.times, block.entered) = Default::default();
+        }
+        for ((lane, _), mut buffer) in std::mem::take(&mut self.series) {
+            self.batch.add_rows(lane, &mut buffer);
         }
     }
 
@@ -176,7 +209,7 @@ impl<O: Outlet> Sink for Ingest<O> {
     }
 
     fn extend_span(&mut self, span: Interval) {
-        self.batch.findings.span.include(span);
+        self.batch.findings.span.include(self.sieve.as_ref().map_or(span, |sieve| sieve.span(span)));
     }
 
     fn count_records(&mut self, name: &str, count: u64) {

@@ -18,8 +18,26 @@ pub enum Event {
     Dependency(Dependency),
 }
 
+impl Event {
+    /// When it began, which for a receive is when it was posted.
+    pub fn posted(&self) -> Time {
+        match *self {
+            Event::Send(end) | Event::Receive(end) => end.posted,
+            Event::SendCompletion(SendCompletion { span })
+            | Event::Collective(Collective { span, .. })
+            | Event::Transfer(Transfer { span, .. })
+            | Event::Io(IoOperation { span, .. })
+            | Event::Task(Task { span, .. }) => span.start,
+            Event::Sample(_, Sample { time, .. })
+            | Event::Marker(Marker { time, .. })
+            | Event::Attribute(Attribute { time, .. })
+            | Event::Dependency(Dependency { time, .. }) => time,
+        }
+    }
+}
+
 /// The k-th send on a channel pairs with its k-th receive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Channel {
     /// The main lanes of the two processes, where the trace tells them.
     pub sender: Option<LaneId>,

@@ -59,6 +59,9 @@ pub trait Sink {
 
     fn event(&mut self, lane: LaneId, event: Event);
 
+    /// The reader moves on to other lanes. Frees the buffers of these tracks, and those of all other events.
+    fn rest(&mut self, tracks: impl Iterator<Item = TrackId>);
+
     fn totals(&mut self, lane: LaneId, totals: RecordedTotals);
 
     fn io_totals(&mut self, totals: RecordedIo);

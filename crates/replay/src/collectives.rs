@@ -37,7 +37,7 @@ pub(crate) struct Collectives {
 }
 
 impl Collectives {
-    pub fn new(program: &Program) -> Collectives {
+    pub async fn new(program: &Program, pause: &impl AsyncFn()) -> Collectives {
         let mut users = FxHashSet::default();
         for thread in &program.threads {
             for operation in &thread.operations {
@@ -45,6 +45,7 @@ impl Collectives {
                     users.insert((part.communicator, thread.process));
                 }
             }
+            pause().await;
         }
         let mut sizes = FxHashMap::default();
         users.into_iter().for_each(|(communicator, _)| *sizes.entry(communicator).or_default() += 1);

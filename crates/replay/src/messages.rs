@@ -1,5 +1,6 @@
 //! The point-to-point messages of one replay.
 
+use crate::simulation::OPERATIONS_PER_STEP;
 use crate::{ChannelId, Operation, Program, Receiving};
 
 #[derive(Clone, Copy)]
@@ -40,14 +41,17 @@ pub(crate) struct Messages {
 }
 
 impl Messages {
-    pub fn new(program: &Program) -> Messages {
+    pub async fn new(program: &Program, pause: &impl AsyncFn()) -> Messages {
         let mut uses = vec![[0u32; 2]; program.is_local.len()];
-        for operation in program.threads.iter().flat_map(|thread| &thread.operations) {
-            match *operation {
-                Operation::Send { channel, .. } => uses[channel.0 as usize][0] += 1,
-                Operation::Receive { channel, .. } => uses[channel.0 as usize][1] += 1,
-                _ => {}
+        for some in program.threads.iter().flat_map(|thread| thread.operations.chunks(OPERATIONS_PER_STEP)) {
+            for operation in some {
+                match *operation {
+                    Operation::Send { channel, .. } => uses[channel.0 as usize][0] += 1,
+                    Operation::Receive { channel, .. } => uses[channel.0 as usize][1] += 1,
+                    _ => {}
+                }
             }
+            pause().await;
         }
         let mut len = 0;
         let channels = uses.into_iter().map(|[sends, receives]| {
@@ -56,7 +60,13 @@ impl Messages {
             Channel { sent: first, awaited: first, posted: first, completed: first }
         });
         let channels = channels.collect();
-        Messages { channels, all: vec![Message::default(); len as usize] }
+        // Touching new memory is slow.
+        let mut all = Vec::with_capacity(len as usize);
+        while all.len() < len as usize {
+            pause().await;
+            all.resize((all.len() + OPERATIONS_PER_STEP).min(len as usize), Message::default());
+        }
+        Messages { channels, all }
     }
 
     pub fn next_awaited(&mut self, channel: ChannelId) -> Option<MessageId> {

@@ -54,7 +54,7 @@ struct Simulation<'a> {
     operations_begun: usize,
 }
 
-const OPERATIONS_PER_STEP: usize = 1 << 15;
+pub(crate) const OPERATIONS_PER_STEP: usize = 1 << 15;
 
 pub fn replay(program: &Program, machine: &Machine) -> Schedule {
     pollster::block_on(replay_in_steps(program, machine, async || {}))
@@ -81,8 +81,8 @@ pub async fn replay_in_steps(program: &Program, machine: &Machine, pause: impl A
         machine,
         runners,
         nodes: (0..node_of.len()).map(node).collect(),
-        messages: Messages::new(program),
-        collectives: Collectives::new(program),
+        messages: Messages::new(program, &pause).await,
+        collectives: Collectives::new(program, &pause).await,
         turns: BinaryHeap::new(),
         turns_given: 0,
         operations_begun: 0,

@@ -1,20 +1,24 @@
 //! Bytes: the files of a drop, the members of archives, and their compression.
 
 mod archive;
+mod budget;
 mod compression;
 mod entry;
 mod file_set;
 mod input;
 mod lines;
 mod read_at;
+mod shelf;
 mod storage;
 
 pub use archive::{Archive, Members};
+pub use budget::{Budget, ScratchFile};
 pub use entry::{Codec, Entry};
 pub use file_set::FileSet;
 pub use input::{Ending, Input};
 pub use lines::Lines;
 pub use read_at::{ReadAt, Reads};
+pub use shelf::{Shelf, Shelved};
 pub use storage::{Memory, ReadSeek, SourceId, Storage};
 
 /// The first bytes of a packed file.

@@ -3,7 +3,7 @@ use std::sync::{Arc, RwLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, ReadAt};
+use crate::{Budget, Entry, ReadAt};
 
 /// A run of bytes that a [`Storage`] can open: a file on disk, or a blob in the browser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,6 +21,11 @@ pub trait Storage {
 
     /// Keeps all of `data` as a new source, outside the heap where that is possible.
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId>;
+
+    /// For the trace that is read from it.
+    fn budget(&self) -> Budget {
+        Budget::default()
+    }
 }
 
 /// Storage for bytes that are already in memory.

@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{Additions, Interval, LaneId, LayerId, Notices, RecordedIo, RecordedTotals, RegionId, Time};
+use tracedrop_model::{
+    Additions, Channel, Interval, LaneId, LayerId, Notices, RecordedIo, RecordedTotals, RegionId, Time,
+};
 
 use crate::columns::Writer;
 use crate::sampling::{THUMBNAIL_SAMPLES, Thumbnail, sample_block, thumbnail_times};
@@ -83,6 +85,8 @@ pub struct Batch {
     pub findings: Findings,
     pub totals: Vec<(LaneId, RecordedTotals)>,
     pub io_totals: Option<RecordedIo>,
+    /// How many more sends than receives were left out at the start of each channel.
+    pub early_sends: Vec<(Channel, i64)>,
     pub(crate) calls: Vec<(TrackKey, SealedCalls)>,
     pub(crate) rows: Vec<(LaneId, SealedRows)>,
     #[serde(with = "serde_bytes")]

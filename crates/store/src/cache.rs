@@ -34,14 +34,14 @@ struct State {
 }
 
 pub(crate) struct Cache {
-    backing: Box<dyn ReadAt>,
+    backing: Arc<dyn ReadAt>,
     budget_bytes: usize,
     state: Mutex<State>,
 }
 
 impl Cache {
     /// The errors of `backing` are shown to the user as they are.
-    pub fn new(backing: Box<dyn ReadAt>, budget_bytes: usize) -> Cache {
+    pub fn new(backing: Arc<dyn ReadAt>, budget_bytes: usize) -> Cache {
         Cache { backing, budget_bytes, state: Mutex::default() }
     }
 
@@ -179,7 +179,7 @@ mod tests {
 
     fn cache(budget_bytes: usize) -> (Cache, impl Fn() -> Vec<Range<u64>>) {
         let reads = Arc::<Mutex<_>>::default();
-        (Cache::new(Box::new(Endless(Arc::clone(&reads))), budget_bytes), move || reads.lock().unwrap().clone())
+        (Cache::new(Arc::new(Endless(Arc::clone(&reads))), budget_bytes), move || reads.lock().unwrap().clone())
     }
 
     #[test]

@@ -1,19 +1,27 @@
 //! The bytes of blocks and summaries, in one 64-bit address space. Its first part may lie in a backing, and is then
-//! read through a [`Cache`]; the rest is in memory.
+//! read through a [`Cache`]; the rest is in memory. The backing is a packed file, or the scratch file to which the oldest pages go
+//! when memory passes its budget.
 //!
 //! A page that cannot be read counts as empty, so that no decoder has to pass errors on. Whoever hands out a result
 //! must therefore call [`Pages::check`] first.
 
+use std::io;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tracedrop_source::{Budget, ScratchFile};
 
 use crate::cache::Cache;
 
 const FIRST_SLAB_BYTES: usize = 256 << 10;
 /// Growing a wasm heap has a high fixed cost, so it grows in few, large steps.
 const LARGEST_SLAB_BYTES: usize = 64 << 20;
+/// A budget is cut into this many parts. No slab is larger than one, the cache has two, and the slabs have the rest.
+const BUDGET_PARTS: usize = 8;
+const CACHE_PARTS: usize = 2;
+/// Where the scratch file fails, memory may grow to this many budgets.
+const OVERDRAFT: u64 = 4;
 
 /// A packed file lists only the length: its pages follow each other in a fixed order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,22 +72,63 @@ pub struct Pages {
     /// The pages before this are in the backing.
     backed_bytes: u64,
     slabs: Vec<Slab>,
+    budget: Budget,
+    scratch: Option<Arc<dyn ScratchFile>>,
+    /// Why the last slab could not be written.
+    scratch_failure: Option<String>,
 }
 
 impl Pages {
     pub(crate) fn backed(cache: Arc<Cache>, backed_bytes: u64) -> Pages {
-        Pages { cache: Some(cache), backed_bytes, slabs: Vec::new() }
+        Pages { cache: Some(cache), backed_bytes, ..Pages::default() }
+    }
+
+    pub fn within(budget: Budget) -> Pages {
+        Pages { budget, ..Pages::default() }
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     pub fn add(&mut self, bytes: &[u8]) -> PageId {
         let offset = self.len_bytes();
         if self.slabs.last().is_none_or(|slab| slab.bytes.capacity() - slab.bytes.len() < bytes.len()) {
             let size = offset.clamp(FIRST_SLAB_BYTES as u64, LARGEST_SLAB_BYTES as u64) as usize;
-            self.slabs.push(Slab { offset, bytes: Vec::with_capacity(size.max(bytes.len())) });
+            let size = size.min(self.budget.bytes / BUDGET_PARTS).max(bytes.len());
+            let freed = self.make_room(size).map_err(|failure| failure.to_string());
+            self.scratch_failure = freed.as_ref().err().cloned();
+            let reused = freed.ok().filter(|freed| freed.capacity() >= size);
+            self.slabs.push(Slab { offset, bytes: reused.unwrap_or_else(|| Vec::with_capacity(size)) });
         }
         let last = self.slabs.len() - 1;
         self.slabs[last].bytes.extend_from_slice(bytes);
         PageId { offset, len: bytes.len() as u32 }
+    }
+
+    /// Moves the oldest slabs to the scratch file until one of `size` fits. Gives the memory of the last, emptied.
+    fn make_room(&mut self, size: usize) -> io::Result<Vec<u8>> {
+        let (part, mut freed) = (self.budget.bytes / BUDGET_PARTS, Vec::new());
+        while !self.slabs.is_empty()
+            && self.resident_bytes() + size as u64 > ((BUDGET_PARTS - CACHE_PARTS) * part) as u64
+        {
+            let file = self.scratch.clone().map_or_else(|| (self.budget.new_file)(), Ok)?;
+            self.scratch.insert(file.clone()).write_at(self.backed_bytes, &self.slabs[0].bytes)?;
+            self.cache.get_or_insert_with(|| Arc::new(Cache::new(file, CACHE_PARTS * part)));
+            freed = self.slabs.remove(0).bytes;
+            self.backed_bytes += freed.len() as u64;
+        }
+        freed.clear();
+        Ok(freed)
+    }
+
+    /// Why no more pages should be added, once memory is far past its budget.
+    pub fn lack_of_room(&self) -> Option<&str> {
+        self.scratch_failure.as_deref().filter(|_| self.resident_bytes() / OVERDRAFT > self.budget.bytes as u64)
+    }
+
+    fn resident_bytes(&self) -> u64 {
+        self.len_bytes() - self.backed_bytes
     }
 
     pub fn get(&self, PageId { offset, len }: PageId) -> Option<Page<'_>> {
@@ -110,7 +159,7 @@ impl Pages {
 
     /// Those that have been added.
     pub fn added_bytes(&self) -> u64 {
-        self.len_bytes() - self.backed_bytes
+        if self.scratch.is_some() { self.len_bytes() } else { self.resident_bytes() }
     }
 
     pub fn len_bytes(&self) -> u64 {

@@ -27,6 +27,11 @@ pub struct Pairs {
 }
 
 impl Pairs {
+    /// They take a small share of what the pages of their messages do.
+    pub fn beside(messages: &Pages) -> Pairs {
+        Pairs { pages: Pages::within(messages.budget().share(8)), ..Pairs::default() }
+    }
+
     pub fn insert(&mut self, block: &SeriesBlock, partners: &[Option<Partner>]) {
         let mut page = Vec::new();
         Writer::page(&mut page, |writer| {

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use tracedrop_model::{Clock, Definitions, Id, Interval, LaneId, RecordedIo, RecordedTotals, Time, Translation};
+use tracedrop_model::{
+    Channel, Clock, Definitions, Id, Interval, LaneId, RecordedIo, RecordedTotals, Time, Translation,
+};
 
 use crate::batch::{SealedCalls, SealedRows, TrackKey, seal_calls};
 use crate::outline::add_outline;
@@ -38,6 +40,10 @@ pub struct Store {
     pub findings: Findings,
     pub pages: Pages,
     pub recorded_io: Option<RecordedIo>,
+    /// That of the blocks, which is known before a reader says what counts as the run.
+    pub stored_span: Interval,
+    /// See [`Batch::early_sends`].
+    pub early_sends: FxHashMap<Channel, i64>,
     pub(crate) lanes: Vec<LaneData>,
     planned_ids: Translation,
     loaders: FxHashMap<usize, Loader>,
@@ -60,6 +66,8 @@ impl Store {
             findings: Findings::default(),
             pages: Pages::default(),
             recorded_io: None,
+            stored_span: Interval::NOTHING,
+            early_sends: FxHashMap::default(),
             loaders: FxHashMap::default(),
             tally: Tally::default(),
         }
@@ -73,14 +81,20 @@ impl Store {
         self.lanes.resize_with(self.definitions.lanes.len(), LaneData::default);
         self.findings.merge(&batch.findings);
         for (key, sealed) in batch.calls {
+            self.stored_span.include(sealed.span);
             self.append_calls(&mut loader, key, sealed, &batch.bytes);
         }
         for (lane, sealed) in batch.rows {
+            self.stored_span.include(sealed.span);
             self.append_rows(&loader.ids, lane, sealed, &batch.bytes);
         }
         for (lane, totals) in batch.totals {
             let totals = RecordedTotals { region: loader.ids.regions.get(totals.region), ..totals };
             self.lanes[loader.ids.lanes.get(lane).index()].totals.push(totals);
+        }
+        for (channel, sends) in batch.early_sends {
+            let [sender, receiver] = [channel.sender, channel.receiver].map(|lane| Some(loader.ids.lanes.get(lane?)));
+            *self.early_sends.entry(Channel { sender, receiver, ..channel }).or_default() += sends;
         }
         if let Some(mut totals) = batch.io_totals {
             totals.uses.iter_mut().for_each(|own| own.file = loader.ids.files.get(own.file));
@@ -97,8 +111,13 @@ impl Store {
         self.lanes.iter().enumerate().map(|(index, data)| (LaneId::from_index(index), data))
     }
 
+    /// None before any event.
+    pub fn span(&self) -> Option<Interval> {
+        [self.findings.span, self.stored_span].into_iter().find(|span| !span.is_nothing())
+    }
+
     pub fn clock(&self) -> Clock {
-        let span = Some(self.findings.span).filter(|span| !span.is_nothing()).unwrap_or_default();
+        let span = self.span().unwrap_or_default();
         Clock { span, ticks_per_second: self.definitions.ticks_per_second.unwrap_or(1) }
     }
 

@@ -3,7 +3,7 @@
 use tracedrop_model::{Interval, LaneId, Pace, Time};
 
 use crate::rows::{cell_time, time_cell};
-use crate::{Batch, CallBlock, Rows, SeriesKind, Store, Tally};
+use crate::{Batch, CallBlock, Pages, Rows, SeriesKind, Store, Tally};
 
 /// Where message ends keep how long before they were posted.
 const POSTED_CELL: usize = 7;
@@ -39,6 +39,7 @@ impl Warp {
 impl Store {
     pub async fn warped(&self, warp_of: impl Fn(LaneId) -> Warp, pace: &Pace) -> Store {
         let (mut copy, mut span) = (Store::new(self.definitions.clone()), Interval::NOTHING);
+        copy.pages = Pages::within(self.pages.budget().share(2));
         let (mut block, mut tally, mut serial) = (CallBlock::default(), Tally::default(), 0);
         for (done, (lane, data)) in self.lanes().enumerate() {
             let (warp, mut hint) = (warp_of(lane), 0);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use js_sys::{Array, Uint8Array};
-use tracedrop_source::{Entry, ReadAt, ReadSeek, SourceId, Storage};
+use tracedrop_source::{Budget, Entry, ReadAt, ReadSeek, SourceId, Storage};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, FileReaderSync};
 
@@ -20,9 +20,14 @@ const PART_BYTES: usize = 4 << 20;
 pub(crate) struct Blobs {
     by_source: RefCell<BTreeMap<u32, Blob>>,
     readers: RefCell<Vec<Weak<RefCell<Slices>>>>,
+    budget: Budget,
 }
 
 impl Blobs {
+    pub fn within(budget: Budget) -> Blobs {
+        Blobs { budget, ..Blobs::default() }
+    }
+
     pub fn add(&self, blob: Blob) -> SourceId {
         let source = SourceId(self.by_source.borrow().len() as u32);
         self.insert(source, blob);
@@ -73,6 +78,10 @@ impl Storage for Blobs {
 
     fn open_at_random(&self, source: SourceId) -> io::Result<Box<dyn ReadAt>> {
         Ok(Box::new(BlobParts(self.get(source))))
+    }
+
+    fn budget(&self) -> Budget {
+        self.budget.clone()
     }
 
     fn spill(&self, data: &mut dyn Read) -> io::Result<SourceId> {

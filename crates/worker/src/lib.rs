@@ -11,6 +11,7 @@ pub mod protocol;
 mod remote;
 mod rewriting;
 mod saving;
+pub mod scratch;
 mod serving;
 mod slices;
 mod tasks;
@@ -35,9 +36,9 @@ pub fn run() {
             Some(Letter { body: ToWorker::Load, attachments, .. }) => {
                 loading::load(Mailbox::new(attachments.get(0))).await
             }
-            Some(Letter { body: ToWorker::Open(origin), attachments, .. }) => {
+            Some(Letter { body: ToWorker::Open(order), attachments, .. }) => {
                 let [files, ports] = [0, 1].map(|index| attachments.get(index).unchecked_into());
-                if let Err(reason) = serving::serve(origin, files, ports, letters).await {
+                if let Err(reason) = serving::serve(*order, files, ports, letters).await {
                     page().send(&ToPage::Failed(reason));
                 }
             }

@@ -1,21 +1,26 @@
 //! A load worker, and the query worker's side of its port.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::vec;
 
-use futures::StreamExt;
+use futures::channel::oneshot;
 use futures::lock::Mutex;
+use futures::{FutureExt, StreamExt};
 use js_sys::{Array, ArrayBuffer};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use tracedrop_engine::excerpt::Excerpt;
 use tracedrop_engine::{Loader, Trace};
 use tracedrop_formats::{Context, Job};
 use tracedrop_ingest::Outlet;
 use tracedrop_model::Definitions;
+use tracedrop_source::Storage;
 use tracedrop_store::Batch;
 
 use crate::blobs::Blobs;
 use crate::mail::{Letter, Letters, Mailbox};
+use crate::scratch::Scratch;
 
 /// A loader waits when this many of its batches are not yet in the store.
 const BATCHES_IN_FLIGHT: usize = 8;
@@ -24,18 +29,21 @@ const JOBS_IN_HAND: usize = 2;
 
 #[derive(Serialize, Deserialize)]
 enum ToLoader {
-    /// The definitions and the context, encoded once for all loaders.
+    /// The definitions, the context, the excerpt and the budget, encoded once for all loaders.
     Plan(ByteBuf),
     /// Attached: the blob of each of its files.
     Job(Job),
     /// Attached: the batch's paper.
     Stored,
+    /// Deliver what has been read, and read no more.
+    Stop,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum FromLoader {
     Batch(Box<Batch>),
-    JobDone(Result<(), String>),
+    /// Whether all of it was read.
+    JobDone(Result<bool, String>),
 }
 
 struct Port {
@@ -44,6 +52,8 @@ struct Port {
     jobs: VecDeque<(Job, Array)>,
     in_flight: usize,
     papers: Vec<ArrayBuffer>,
+    /// Dropping it stops the reading.
+    going: Option<oneshot::Sender<()>>,
 }
 
 impl Port {
@@ -57,7 +67,13 @@ impl Port {
     }
 
     async fn take_letter(&mut self) {
-        match self.letters.next().await {
+        let letter = self.letters.next().await;
+        self.take(letter);
+    }
+
+    fn take(&mut self, letter: Option<Letter<ToLoader>>) {
+        match letter {
+            Some(Letter { body: ToLoader::Stop, .. }) => self.going = None,
             Some(Letter { body: ToLoader::Job(job), attachments, .. }) => self.jobs.push_back((job, attachments)),
             Some(Letter { body: ToLoader::Stored, attachments, .. }) => {
                 self.in_flight -= 1;
@@ -69,7 +85,7 @@ impl Port {
 }
 
 /// Shared with the loop that feeds the loader its jobs.
-struct SharedPort<'a>(&'a Mutex<Port>, &'a Blobs);
+struct SharedPort<'a>(&'a Mutex<Port>, &'a Blobs, &'a Scratch);
 
 impl Outlet for SharedPort<'_> {
     async fn deliver(&mut self, batch: Batch) {
@@ -77,6 +93,9 @@ impl Outlet for SharedPort<'_> {
         let paper = port.papers.pop();
         port.mailbox.send_on(paper, &FromLoader::Batch(Box::new(batch)));
         port.in_flight += 1;
+        while let Some(letter) = port.letters.next().now_or_never() {
+            port.take(letter);
+        }
         while port.in_flight >= BATCHES_IN_FLIGHT {
             port.take_letter().await;
         }
@@ -84,21 +103,25 @@ impl Outlet for SharedPort<'_> {
 
     async fn pause(&mut self) {
         self.1.read_ahead().await;
+        self.2.prepare_if_wanted().await;
     }
 }
 
 pub(crate) async fn load(mailbox: Mailbox) {
     let mut letters = mailbox.letters();
     let Some(Letter { body: ToLoader::Plan(plan), .. }) = letters.next().await else { return };
-    let (definitions, context): (Definitions, Context) = postcard::from_bytes(&plan).expect("it is of this build");
-    let port =
-        Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs: VecDeque::new(), in_flight: 0, papers: Vec::new() });
-    let blobs = Blobs::default();
-    let mut loader = Loader::new(definitions, SharedPort(&port, &blobs));
+    let (definitions, context, excerpt, budget_bytes): (Definitions, Context, Option<Excerpt>, usize) =
+        postcard::from_bytes(&plan).expect("it is of this build");
+    let ((going, stop), (jobs, papers)) = (oneshot::channel(), Default::default());
+    let port = Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs, in_flight: 0, papers, going: Some(going) });
+    let stop = stop.shared();
+    let scratch = Arc::new(Scratch::default());
+    let blobs = Blobs::within(scratch.budget(budget_bytes));
+    let mut loader = Loader::new(definitions, excerpt, SharedPort(&port, &blobs, &scratch));
     loop {
         let (job, attachments) = port.lock().await.next_job().await;
         job.files.iter().zip(attachments).for_each(|(file, blob)| blobs.insert(file.source, blob.into()));
-        let outcome = loader.read(&context, &job, &blobs).await;
+        let outcome = loader.read_until(&context, &job, &blobs, stop.clone()).await;
         mailbox.send(&FromLoader::JobDone(outcome.map_err(|error| error.to_string())));
     }
 }
@@ -107,21 +130,27 @@ pub(crate) async fn load(mailbox: Mailbox) {
 pub(crate) struct Loaders {
     ports: Vec<Mailbox>,
     waiting: vec::IntoIter<Job>,
-    unfinished: usize,
+    /// By loader, in the order in which it reads them.
+    in_hand: Vec<VecDeque<Job>>,
+    /// Once there is no more room: why, and the jobs that were not read to their end.
+    shortfall: Option<(String, Vec<Job>)>,
 }
 
 impl Loaders {
     pub fn start(ports: Vec<Mailbox>, trace: &Trace, blobs: &Blobs) -> Loaders {
-        let plan = postcard::to_stdvec(&(&trace.plan.definitions, &trace.plan.context)).expect("a plan is plain data");
+        let plan =
+            postcard::to_stdvec(&(&trace.plan.definitions, &trace.plan.context, &trace.excerpt, blobs.budget().bytes))
+                .expect("a plan is plain data");
         let (plan, jobs) = (ToLoader::Plan(plan.into()), trace.jobs());
         ports.iter().take(jobs.len()).for_each(|port| port.send(&plan));
-        let mut loaders = Loaders { ports, unfinished: jobs.len(), waiting: jobs.into_iter() };
+        let mut loaders =
+            Loaders { in_hand: vec![VecDeque::new(); ports.len()], ports, waiting: jobs.into_iter(), shortfall: None };
         (0..JOBS_IN_HAND * loaders.ports.len()).for_each(|turn| loaders.hand_out(turn % loaders.ports.len(), blobs));
         loaders
     }
 
     pub fn are_done(&self) -> bool {
-        self.unfinished == 0
+        self.in_hand.iter().all(VecDeque::is_empty)
     }
 
     pub fn take(
@@ -136,11 +165,21 @@ impl Loaders {
                 trace.append(loader, *batch);
                 let paper = Array::of1(&letter.paper);
                 self.ports[loader].send_with(&ToLoader::Stored, paper.clone(), paper);
+                if let Some(cause) = trace.store.pages.lack_of_room().filter(|_| self.shortfall.is_none()) {
+                    self.shortfall = Some((cause.to_owned(), self.waiting.by_ref().collect()));
+                    self.ports.iter().for_each(|port| port.send(&ToLoader::Stop));
+                }
             }
             FromLoader::JobDone(outcome) => {
-                outcome?;
-                self.unfinished -= 1;
+                let (is_whole, job) = (outcome?, self.in_hand[loader].pop_front());
                 self.hand_out(loader, blobs);
+                let are_done = self.are_done();
+                if let Some((cause, unfinished)) = &mut self.shortfall {
+                    unfinished.extend(job.filter(|_| !is_whole));
+                    if are_done && !unfinished.is_empty() {
+                        trace.stop_short(unfinished, cause);
+                    }
+                }
             }
         }
         Ok(())
@@ -149,6 +188,7 @@ impl Loaders {
     fn hand_out(&mut self, loader: usize, blobs: &Blobs) {
         if let Some(job) = self.waiting.next() {
             let files = job.files.iter().map(|file| blobs.get(file.source)).collect();
+            self.in_hand[loader].push_back(job.clone());
             self.ports[loader].send_with(&ToLoader::Job(job), files, Array::new());
         }
     }

@@ -4,6 +4,7 @@ use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tracedrop_engine::diagnosis::{DiagnosisOf, DigestOf, ForecastOf, Timing};
+use tracedrop_engine::excerpt::{Excerpt, ExcerptOf};
 use tracedrop_engine::io::{FirstIoOperations, IoListing, IoOf, IoOffsetsOf, IoRegionsOf, IoWindowsOf};
 use tracedrop_engine::link::{FragmentOf, ViewOf};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
@@ -23,9 +24,16 @@ pub enum Origin {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub origin: Origin,
+    pub excerpt: Option<Excerpt>,
+    pub budget_bytes: usize,
+}
+
+#[derive(Serialize, Deserialize)]
 pub enum ToWorker {
     /// Be the query worker. Attached: the files, and a port to each load worker.
-    Open(Origin),
+    Open(Box<Order>),
     /// Be a load worker. Attached: the port to the query worker.
     Load,
     /// Answers [`ToPage::Choice`].
@@ -137,6 +145,7 @@ requests!(
     IoOffsetsOf,
     FirstIoOperations,
     MainPhase,
+    ExcerptOf,
     SweepOf,
     DiagnosisOf,
     ForecastOf,

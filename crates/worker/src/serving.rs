@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use futures::channel::mpsc::unbounded;
 use futures::stream::{self, StreamExt};
@@ -18,14 +19,17 @@ use crate::blobs::Blobs;
 use crate::loading::{FromLoader, Loaders};
 use crate::mail::{Letter, Letters, Mailbox, describe};
 use crate::page;
-use crate::protocol::{Origin, Stage, ToPage, ToWorker};
+use crate::protocol::{Order, Origin, Stage, ToPage, ToWorker};
 use crate::remote::{Fetched, fetch};
+use crate::scratch::Scratch;
 use crate::tasks::Tasks;
 
 const PROGRESS_EVERY_MS: f64 = 250.0;
 /// Each repaint takes a core from the loaders.
 const REPAINT_EVERY_MS: f64 = 700.0;
 const WAITING_TURN_MS: u32 = 4;
+/// No store that is under this part of the budget has pages to write, nor has anything that is made from it.
+const SCRATCH_AFTER_PART: u64 = 16;
 
 enum Event {
     Page(ToWorker),
@@ -54,19 +58,22 @@ impl Every {
 }
 
 pub(crate) async fn serve(
-    origin: Origin,
+    Order { origin, excerpt, budget_bytes }: Order,
     files: Array,
     ports: Array,
     mut letters: Letters<ToWorker>,
 ) -> Result<(), String> {
-    let (blobs, mut tasks) = (Rc::new(Blobs::default()), Tasks::default());
+    let scratch = Arc::new(Scratch::default());
+    let (blobs, mut tasks) = (Rc::new(Blobs::within(scratch.budget(budget_bytes))), Tasks::default());
     let trace = match gather(origin, files, &blobs).await? {
         Fetched::Open(trace) => Ok(*trace),
         Fetched::Files(entries) => {
             Trace::plan(&choose(find(entries, &blobs)?, &mut letters, &mut tasks).await, blobs.clone())
         }
     };
-    let mut trace = Rc::new(trace.and_then(with_times).map_err(|error| error.to_string())?);
+    let mut trace = trace.and_then(with_times).map_err(|error| error.to_string())?;
+    excerpt.into_iter().for_each(|excerpt| trace.narrow(excerpt));
+    let mut trace = Rc::new(trace);
     let ports: Vec<_> = ports.into_iter().map(Mailbox::new).collect();
     let turns = MessageChannel::new().map_err(describe)?;
     let mut events = stream::select_all(
@@ -110,6 +117,10 @@ pub(crate) async fn serve(
             Event::Page(ToWorker::List(ticket, listing)) => tasks.list(ticket, trace.clone(), *listing),
             Event::Page(letter) => take_request(letter, &mut tasks),
             Event::Loader(number, letter) => {
+                let stored_bytes = trace.store.pages.len_bytes() + u64::from(letter.paper.byte_length());
+                if stored_bytes > budget_bytes as u64 / SCRATCH_AFTER_PART {
+                    scratch.prepare().await;
+                }
                 let trace = Rc::get_mut(&mut trace).expect("no task lasts while the trace grows");
                 loaders.take(number, letter, trace, &blobs)?;
             }

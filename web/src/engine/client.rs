@@ -7,17 +7,19 @@ use futures::channel::mpsc::unbounded;
 use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer};
+use tracedrop_engine::excerpt::Excerpt;
 use tracedrop_engine::io::IoListing;
 use tracedrop_engine::queries::Query;
 use tracedrop_engine::saving::Saving;
 use tracedrop_formats::Rewrite;
 use tracedrop_worker::mail::{Letter, Mailbox, describe};
-use tracedrop_worker::protocol::{Origin, Request, Ticket, ToPage, ToWorker};
+use tracedrop_worker::protocol::{Order, Origin, Request, Ticket, ToPage, ToWorker};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageChannel, Worker};
 use yew::Callback;
 
 use super::Workers;
+use super::storage::{budget_bytes, sweep_soon};
 use crate::open::Input;
 use crate::share::address;
 
@@ -55,6 +57,7 @@ impl<Q: Query> Answered<Q> {
 
 /// One trace's workers, and who waits for their answers.
 pub struct Client {
+    pub input: Input,
     workers: RefCell<Workers>,
     slots: RefCell<BTreeMap<u32, Callback<(u32, Reply)>>>,
     slots_opened: Cell<u32>,
@@ -71,18 +74,27 @@ impl Client {
             Mailbox::new(&loader.0).send_with(&ToWorker::Load, own.clone(), own);
             ports.push(&channel.port2());
         }
-        let (origin, blobs) = match input {
+        let (origin, blobs) = match input.whole() {
             Input::Files(files) => (
                 Origin::Files(files.iter().map(|file| file.path.clone()).collect()),
                 files.iter().map(|file| &file.blob).collect(),
             ),
             Input::Url(url) => (Origin::Url(address::absolute(url)), Array::new()),
+            Input::Part(..) => unreachable!("a whole is no part"),
         };
-        Mailbox::new(&workers.query.0).send_with(&ToWorker::Open(origin), Array::of2(&blobs, &ports), ports);
+        let excerpt = if let Input::Part(_, excerpt) = input { Some(Excerpt::clone(excerpt)) } else { None };
+        let order = Order { origin, excerpt, budget_bytes: budget_bytes()? };
+        Mailbox::new(&workers.query.0).send_with(&ToWorker::Open(order.into()), Array::of2(&blobs, &ports), ports);
 
         let all: Vec<Worker> = workers.loaders.iter().chain([&workers.query]).map(|own| own.0.clone()).collect();
         let (workers, slots, error_listeners) = (workers.into(), RefCell::default(), RefCell::default());
-        let client = Rc::new(Client { workers, slots, slots_opened: Cell::new(0), error_listeners });
+        let client = Rc::new(Client {
+            input: input.whole().clone(),
+            workers,
+            slots,
+            slots_opened: Cell::new(0),
+            error_listeners,
+        });
         all.iter().for_each(|worker| client.listen_to(worker, on_news.clone()));
         Ok(client)
     }
@@ -176,6 +188,12 @@ impl Client {
                 }
             }
         })
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        sweep_soon();
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod client;
 mod hook;
+mod storage;
 mod workers;
 
 use std::rc::Rc;

@@ -7,6 +7,8 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Worker;
 
+use super::storage::sweep_soon;
+
 const MOST_LOADERS: usize = 8;
 /// Starting synchronously, the wasm has its own handler in place before the next message.
 const START_UP: &str = "\nonmessage = event => wasm_bindgen.initSync({ module: event.data });";
@@ -20,6 +22,7 @@ pub struct Program {
 
 impl Program {
     pub async fn fetch() -> Result<Program, String> {
+        sweep_soon();
         // The name is of this build alone.
         let name = document().query_selector("meta[name=worker]").ok().flatten();
         let name = name.and_then(|meta| meta.get_attribute("content")).expect("index.html has it");

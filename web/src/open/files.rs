@@ -1,8 +1,11 @@
+use std::rc::Rc;
+
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, try_join_all};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{body, window};
 use js_sys::{Array, Promise, Reflect};
+use tracedrop_engine::excerpt::Excerpt;
 use tracedrop_worker::mail::describe;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -24,6 +27,7 @@ pub enum Source {
     Url(String),
     /// Written in this page.
     Made(NamedFile),
+    Part(Input, Rc<Excerpt>),
 }
 
 /// What a worker can open.
@@ -31,6 +35,13 @@ pub enum Source {
 pub enum Input {
     Files(Vec<NamedFile>),
     Url(String),
+    Part(Box<Input>, Rc<Excerpt>),
+}
+
+impl Input {
+    pub fn whole(&self) -> &Input {
+        if let Input::Part(whole, _) = self { whole.whole() } else { self }
+    }
 }
 
 impl Source {
@@ -43,6 +54,7 @@ impl Source {
                 Ok(Input::Files(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect()))
             }
             Source::Url(url) => Ok(Input::Url(url)),
+            Source::Part(whole, excerpt) => Ok(Input::Part(whole.into(), excerpt)),
         }
     }
 }

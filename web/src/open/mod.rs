@@ -2,9 +2,11 @@
 
 mod files;
 mod gallery;
+mod part;
 mod progress;
 mod welcome;
 
 pub use files::{Input, NamedFile, Source, chosen_files, listen_for_drops};
+pub use part::LoadPart;
 pub use progress::{Progress, ProgressBar};
 pub use welcome::{Choice, FileInputs, OpenButtons, Welcome};

@@ -1,4 +1,4 @@
-//! The page's address: `?trace=URL`, `?embed`, and a link's fragment.
+//! The page's address: `?trace=URL`, `?embed`, `?budget=SIZE`, and a link's fragment.
 
 use gloo::utils::{history, window};
 use web_sys::Url;
@@ -14,6 +14,10 @@ pub fn trace() -> Option<String> {
 /// The value of `?embed`, which may be empty.
 pub fn embedding() -> Option<String> {
     current().search_params().get("embed")
+}
+
+pub fn budget() -> Option<String> {
+    current().search_params().get("budget")
 }
 
 pub fn fragment() -> String {

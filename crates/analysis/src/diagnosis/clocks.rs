@@ -24,14 +24,17 @@ struct Rule {
     is_barrier: bool,
 }
 
-fn rules(all: &Interactions, store: &Store) -> Vec<Rule> {
+async fn rules(all: &Interactions, store: &Store, pace: &Pace) -> Vec<Rule> {
     let process = |lane: LaneId| store.definitions.process_of(lane).index();
     let ticks = |time: Time| i128::from(time.0);
     let mut quickest = FxHashMap::<(usize, usize), i128>::default();
-    for link in all.received.iter().flatten() {
-        let flight = ticks(all.stop(link.receive).span.end) - ticks(all.stop(link.send).span.start);
-        let least = quickest.entry((process(link.send.lane), process(link.receive.lane))).or_insert(flight);
-        *least = flight.min(*least);
+    for links in &all.received {
+        for link in links {
+            let flight = ticks(all.stop(link.receive).span.end) - ticks(all.stop(link.send).span.start);
+            let least = quickest.entry((process(link.send.lane), process(link.receive.lane))).or_insert(flight);
+            *least = flight.min(*least);
+        }
+        pace.pause().await;
     }
     let messages = quickest.into_iter().filter(|((sender, receiver), _)| sender != receiver);
     let messages = messages.map(|((sender, receiver), flight)| Rule {
@@ -81,11 +84,12 @@ fn raise(rules: &[Rule], offsets: &mut [i128]) -> bool {
 
 async fn keep_rules(rules: &[Rule], offsets: &mut [i128], pace: &Pace) {
     for _ in 0..MOST_RAISES.min(offsets.len()) {
+        pace.pause().await;
         if !raise(rules, offsets) {
             break;
         }
-        pace.pause().await;
     }
+    pace.pause().await;
 }
 
 /// Sets back each process that leaves every barrier later than the first by more than the quickest barrier takes.
@@ -106,7 +110,7 @@ fn align_exits(rules: &[Rule], offsets: &mut [i128]) {
 
 /// By lane, in ticks.
 pub(super) async fn estimate_offsets(all: &Interactions, store: &Store, pace: &Pace) -> Vec<i64> {
-    let (rules, mut offsets) = (rules(all, store), vec![0i128; all.stops.len()]);
+    let (rules, mut offsets) = (rules(all, store, pace).await, vec![0i128; all.stops.len()]);
     keep_rules(&rules, &mut offsets, pace).await;
     align_exits(&rules, &mut offsets);
     keep_rules(&rules, &mut offsets, pace).await;

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tracedrop_model::{CollectiveKind, Id, Interval, LaneId, RegionId, Time};
+use tracedrop_model::{CollectiveKind, Id, Interval, LaneId, Pace, RegionId, Time};
 use tracedrop_store::{CallBlock, Store, Tally};
 
 use super::stops::{StopId, main_track};
 use super::{Interactions, Subject};
 use crate::names::RegionLabel;
+
+const SEGMENTS_PER_STEP: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CriticalPath {
@@ -45,7 +47,12 @@ fn reduction_jumps(all: &Interactions, store: &Store) -> FxHashMap<StopId, (Time
 }
 
 /// They tile the interval, from where the first lane on the path starts.
-pub(super) fn segments(all: &Interactions, store: &Store, interval: Interval) -> Vec<(LaneId, Interval)> {
+pub(super) async fn segments(
+    all: &Interactions,
+    store: &Store,
+    interval: Interval,
+    pace: &Pace,
+) -> Vec<(LaneId, Interval)> {
     let last_to_finalize =
         all.finalizers(store).into_iter().max_by_key(|&stop| all.stop(stop).span.start).map(|stop| stop.lane);
     let last_to_end =
@@ -68,6 +75,9 @@ pub(super) fn segments(all: &Interactions, store: &Store, interval: Interval) ->
         segments.extend((start < now).then_some((lane, Interval { start, end: now })));
         let Some((index, (_, cause))) = jump else { break };
         (unvisited[lane.index()], lane, now) = (index, cause.lane, start);
+        if segments.len() % SEGMENTS_PER_STEP == 0 {
+            pace.pause().await;
+        }
     }
     segments.reverse();
     segments
@@ -75,7 +85,8 @@ pub(super) fn segments(all: &Interactions, store: &Store, interval: Interval) ->
 
 pub(super) async fn report(subject: &Subject<'_>) -> Option<CriticalPath> {
     let Subject { selection, all, interval, pace, .. } = *subject;
-    let (store, clock, mut segments) = (selection.store, selection.clock, segments(all, selection.store, interval));
+    let (store, clock, mut segments) =
+        (selection.store, selection.clock, segments(all, selection.store, interval, pace).await);
     segments.first()?;
     segments.sort_by_key(|&(lane, span)| (lane, span.start));
     let (mut on_path, mut lanes, mut block) =

@@ -53,7 +53,8 @@ impl Interactions {
             stops.push(finder.find(store, lane, pace).await);
             cover(&mut stops[lane.index()], linked_moments(store, lane));
         }
-        let (completions, mut received, mut meetings) = (send_completions(store), Vec::new(), Meetings::new(store));
+        let (completions, mut received, mut meetings) =
+            (send_completions(store, pace).await, Vec::new(), Meetings::new(store));
         for (lane, _) in store.lanes() {
             pace.step(lanes + lane.index(), 2 * lanes).await;
             received.push(messages_to(store, lane, pairs, &stops, &completions));
@@ -94,7 +95,7 @@ impl Interactions {
         all.shift(offsets);
         waits::assign(&mut all, store, pace).await;
         let whole = Selection::new(store, order, &Scope::default()).expect("the default scope fits any trace");
-        all.critical_path = critical_path::segments(&all, store, all.main_phase(&whole, pace).await);
+        all.critical_path = critical_path::segments(&all, store, all.main_phase(&whole, pace).await, pace).await;
         all
     }
 

@@ -1,7 +1,7 @@
 //! Messages and collective operations, as links between stops.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracedrop_model::{Collective, CollectiveKind, Id, Interval, LaneId, MessageEnd, SendCompletion, Time};
+use tracedrop_model::{Collective, CollectiveKind, Id, Interval, LaneId, MessageEnd, Pace, SendCompletion, Time};
 use tracedrop_store::{Pairs, Row, Rows, SeriesKind, Store};
 
 use super::stops::{Paths, Stop, StopId, beginning_in, ending_in};
@@ -96,14 +96,16 @@ fn stop_id(lane: LaneId, index: Option<usize>) -> StopId {
 }
 
 /// For each lane, when its non-blocking sends start and end, by their start.
-pub fn send_completions(store: &Store) -> Vec<Vec<Interval>> {
-    let of_lane = |(lane, _)| {
+pub async fn send_completions(store: &Store, pace: &Pace) -> Vec<Vec<Interval>> {
+    let mut by_lane = Vec::new();
+    for (lane, _) in store.lanes() {
         let completions = rows_of::<SendCompletion>(store, lane, SeriesKind::SendCompletions);
         let mut spans: Vec<_> = completions.into_iter().map(|own| own.span).collect();
         spans.sort_by_key(|span| span.start);
-        spans
-    };
-    store.lanes().map(of_lane).collect()
+        by_lane.push(spans);
+        pace.pause().await;
+    }
+    by_lane
 }
 
 /// Those that `lane` receives, in the order in which it does.

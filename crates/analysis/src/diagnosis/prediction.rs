@@ -50,6 +50,17 @@ impl Builder<'_> {
         interval.start <= span.end && span.start <= interval.end
     }
 
+    /// Lanes fill at one pace, so their lists would all have to grow in the same step.
+    async fn make_room_for_meetings(&mut self) {
+        let all = self.subject.all;
+        let mut parts = vec![0; self.duties.len()];
+        all.meetings.iter().flat_map(|meeting| &meeting.parts).for_each(|part| parts[part.stop.lane.index()] += 1);
+        for (duties, parts) in self.duties.iter_mut().zip(parts) {
+            duties.reserve_exact(parts);
+            self.subject.pace.pause().await;
+        }
+    }
+
     /// With `awaited`, the stop cannot end before that time.
     fn add(&mut self, stop: StopId, operation: Operation, awaited: Option<Time>) {
         let duty =
@@ -91,6 +102,7 @@ impl Builder<'_> {
 
     async fn add_meetings(&mut self) {
         let Subject { selection, all, pace, .. } = *self.subject;
+        self.make_room_for_meetings().await;
         for (meeting, communicator) in all.meetings.iter().zip(0..) {
             let root = meeting.root_part(selection.store);
             let last_start = meeting.parts.iter().map(|part| part.span.start).max().unwrap_or(Time::MIN);
@@ -118,7 +130,7 @@ impl Builder<'_> {
                     self.add(part.stop, Operation::Collective(own), waits.then_some(ready));
                 }
             }
-            if communicator % 256 == 0 {
+            if communicator % 64 == 0 {
                 pace.pause().await;
             }
         }

@@ -6,7 +6,7 @@ use std::vec;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use tracedrop_model::{FileId, Id, Interval, IoKind, IoOperation, LaneId, Pace, Time};
+use tracedrop_model::{FileId, Id, Interval, IoKind, IoOperation, LaneId, NoticeKind, Pace, Time};
 use tracedrop_store::{BLOCK_ROWS, Rows, SeriesBlock, SeriesKind, Store};
 
 use super::filter::ChosenFiles;
@@ -19,16 +19,11 @@ pub(super) enum Order {
     AcrossLanes,
 }
 
+#[derive(Default)]
 struct Handle {
     /// Unknown after a seek whose target the trace lacks.
     position: Option<u64>,
     opened: Option<(LaneId, Time)>,
-}
-
-impl Default for Handle {
-    fn default() -> Handle {
-        Handle { position: Some(0), opened: None }
-    }
 }
 
 /// A stretch of the selection for which a file was open.
@@ -97,7 +92,9 @@ impl Handles<'_> {
         }
         let entry = self.handles.entry(key);
         self.latest = entry.index();
-        entry.or_default();
+        // The file may have been used before the part that was loaded.
+        let is_whole = || self.store.findings.notices.iter().all(|own| own.kind != NoticeKind::Excerpt);
+        entry.or_insert_with(|| Handle { position: is_whole().then_some(0), opened: None });
     }
 
     fn follow(&mut self, key: (LaneId, FileId, u64), lane: LaneId, kind: IoKind, span: Interval, to: Option<u64>) {

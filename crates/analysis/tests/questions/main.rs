@@ -7,5 +7,6 @@ mod io;
 mod messages;
 mod profile;
 mod random;
+mod room;
 mod stores;
 mod tasks;

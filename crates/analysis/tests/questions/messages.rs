@@ -4,11 +4,11 @@ use pollster::block_on;
 use proptest::prelude::*;
 use tracedrop_analysis::messages::{Messages, messages};
 use tracedrop_analysis::{Result, Unavailable};
-use tracedrop_ingest::match_messages;
+use tracedrop_ingest::{Excerpt, match_messages};
 use tracedrop_model::{Channel, Event, Interval, MessageEnd, NoticeKind, Pace, Sink, Time, natural_order};
 use tracedrop_store::{BLOCK_ROWS, Rows, SeriesKind, Store};
 
-use crate::stores::{TestSink, definitions, drawn, lane, seeded, select, span, store};
+use crate::stores::{Loading, TestSink, definitions, drawn, lane, seeded, select, span, store};
 
 fn end(sender: usize, receiver: usize, time: i64, bytes: u64) -> MessageEnd {
     let channel = Channel { sender: Some(lane(sender)), receiver: Some(lane(receiver)), communicator: 0, tag: 0 };
@@ -123,4 +123,27 @@ fn no_messages_is_said_and_not_shown_as_zero() {
     assert!(matches!(traffic(&drawn(&["main )"]), Interval::ALL), Err(Unavailable::NotRecorded(_))));
     let store = store(definitions(2, [""; 0]), span(0, 9), |sink| message(sink, (0, 1), (1, 2), 8));
     assert!(matches!(traffic(&store, span(2, 9)), Err(Unavailable::NoneSelected(_))));
+}
+
+#[test]
+fn a_message_that_crosses_into_an_excerpt_shifts_no_other() {
+    let excerpt = Some(Excerpt { window: span(10, 100), lanes: None, label: String::new() });
+    let store = Loading { excerpt, ..Loading::default() }.store(definitions(2, [""; 0]), span(0, 200), |sink| {
+        [(1, 2), (8, 12), (20, 25), (90, 110)].into_iter().for_each(|times| message(sink, (0, 1), times, 8));
+    });
+    assert_eq!(arrivals(&store), [(20, Some(25)), (90, None)].into());
+}
+
+#[test]
+fn a_flood_of_sends_without_receives_leaves_the_others_paired() {
+    const SENDS: i64 = 1_200_000;
+    let store = store(definitions(3, [""; 0]), span(0, SENDS), |sink| {
+        for time in 0..SENDS {
+            match time % 1000 {
+                0 => message(sink, (0, 1), (time, time + 5000), 8),
+                _ => sink.event(lane(0), Event::Send(end(0, 2, time, 8))),
+            }
+        }
+    });
+    assert!(arrivals(&store).into_iter().eq((0..SENDS).map(|time| (time, (time % 1000 == 0).then_some(time + 5000)))));
 }

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 use tracedrop_model::{Id, Interval, LaneId, LayerId, RegionId, Sink, Time};
 use tracedrop_store::{BLOCK_EVENTS, Store};
 
-use crate::stores::{definitions, lane, region, span, store};
+use crate::stores::{Loading, definitions, lane, region, span};
 
 #[derive(Clone, Copy)]
 pub struct PlainCall {
@@ -52,6 +52,10 @@ pub fn small_shapes() -> impl Strategy<Value = Vec<Shape>> {
 
 impl RandomTrace {
     pub fn new(seed: u64, shapes: &[Shape]) -> RandomTrace {
+        RandomTrace::loaded(seed, shapes, Loading::default())
+    }
+
+    pub fn loaded(seed: u64, shapes: &[Shape], loading: Loading) -> RandomTrace {
         let mut state = seed;
         let mut below = |limit: u64| {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -59,8 +63,10 @@ impl RandomTrace {
         };
         let regions = shapes.iter().map(|shape| shape.regions).max().unwrap();
         let mut calls = Vec::<PlainCall>::new();
-        let store =
-            store(definitions(shapes.len(), (0..regions).map(|index| format!("f{index}"))), span(0, 0), |sink| {
+        let store = loading.store(
+            definitions(shapes.len(), (0..regions).map(|index| format!("f{index}"))),
+            span(0, 0),
+            |sink| {
                 for (index, shape) in shapes.iter().enumerate() {
                     let (lane, mut now, mut open) = (lane(index), Time(-100), Vec::<usize>::new());
                     let track = sink.track(lane, LayerId::from_index(0));
@@ -88,7 +94,8 @@ impl RandomTrace {
                     open.into_iter().for_each(|call| calls[call].span.end = now);
                     sink.extend_span(span(-100, now.0));
                 }
-            });
+            },
+        );
         RandomTrace { store, calls }
     }
 

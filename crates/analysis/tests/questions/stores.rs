@@ -3,11 +3,12 @@
 use pollster::block_on;
 use proptest::test_runner::{Config, RngSeed};
 use tracedrop_analysis::{Scope, Selection};
-use tracedrop_ingest::Ingest;
+use tracedrop_ingest::{Excerpt, Ingest};
 use tracedrop_model::{
     Definitions, Id, Interval, Lane, LaneId, Layer, LayerId, Region, RegionId, Sink, Time, natural_order,
 };
-use tracedrop_store::{Batch, Store};
+use tracedrop_source::Budget;
+use tracedrop_store::{Batch, Pages, Store};
 
 pub type TestSink<'a> = Ingest<&'a mut Vec<Batch>>;
 
@@ -39,14 +40,27 @@ pub fn definitions(lanes: usize, regions: impl IntoIterator<Item = impl ToString
 }
 
 pub fn store(definitions: Definitions, run: Interval, fill: impl FnOnce(&mut TestSink)) -> Store {
-    let mut batches = Vec::new();
-    let mut sink = Ingest::new(definitions.clone(), &mut batches);
-    fill(&mut sink);
-    sink.extend_span(run);
-    block_on(sink.finish_job());
-    let mut store = Store::new(definitions);
-    batches.into_iter().for_each(|batch| store.append(0, batch));
-    store
+    Loading::default().store(definitions, run, fill)
+}
+
+#[derive(Default)]
+pub struct Loading {
+    pub budget: Budget,
+    pub excerpt: Option<Excerpt>,
+}
+
+impl Loading {
+    pub fn store(self, definitions: Definitions, run: Interval, fill: impl FnOnce(&mut TestSink)) -> Store {
+        let mut batches = Vec::new();
+        let mut sink = Ingest::new(definitions.clone(), &mut batches).keeping(self.excerpt);
+        fill(&mut sink);
+        sink.extend_span(run);
+        block_on(sink.finish_job());
+        let mut store = Store::new(definitions);
+        store.pages = Pages::within(self.budget);
+        batches.into_iter().for_each(|batch| store.append(0, batch));
+        store
+    }
 }
 
 /// One lane for each picture. A picture is one word a tick: a name enters, `)` leaves, and `.` lets the tick pass.

@@ -1,10 +1,10 @@
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 
-use tracedrop_source::{Entry, ReadAt, ReadSeek, SourceId, Storage};
+use tracedrop_source::{Budget, Entry, ReadAt, ReadSeek, ScratchFile, SourceId, Storage};
 
 enum Source {
     /// Opened only while it is read: a trace can have more files than a process may hold open.
@@ -13,12 +13,22 @@ enum Source {
     Spilled(Arc<Mutex<File>>),
 }
 
-#[derive(Default)]
 pub struct Disk {
     sources: RwLock<Vec<Source>>,
+    budget_bytes: usize,
+}
+
+impl Default for Disk {
+    fn default() -> Disk {
+        Disk::within(1 << 30)
+    }
 }
 
 impl Disk {
+    pub fn within(budget_bytes: usize) -> Disk {
+        Disk { sources: RwLock::default(), budget_bytes }
+    }
+
     pub fn add(&self, path: &Path, len: u64) -> Entry {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         Entry::whole(name, self.keep(Source::Named(path.to_owned())), len)
@@ -51,6 +61,11 @@ impl Storage for Disk {
         io::copy(data, &mut file)?;
         Ok(self.keep(Source::Spilled(Arc::new(Mutex::new(file.into_inner()?)))))
     }
+
+    fn budget(&self) -> Budget {
+        let new_file = || Ok(Arc::new(OpenFile(Arc::new(Mutex::new(tempfile::tempfile()?)))) as Arc<dyn ScratchFile>);
+        Budget { bytes: self.budget_bytes, new_file: Arc::new(new_file) }
+    }
 }
 
 struct OpenFile(Arc<Mutex<File>>);
@@ -59,6 +74,12 @@ impl ReadAt for OpenFile {
     fn read_at(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; (range.end - range.start) as usize];
         SharedFile { file: self.0.clone(), position: range.start }.read_exact(&mut bytes).map(|()| bytes)
+    }
+}
+
+impl ScratchFile for OpenFile {
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        SharedFile { file: self.0.clone(), position: offset }.in_turn(|file| file.write_all(bytes))
     }
 }
 

@@ -55,7 +55,8 @@ fn pack(trace: &Trace, guide: &Guide) -> Vec<u8> {
 }
 
 fn unpack(bytes: &[u8]) -> Result<Trace, String> {
-    let opened = Trace::from_packed("run.tdrop".into(), Box::new(Slow(bytes.into())), bytes.len() as u64);
+    let opened =
+        Trace::from_packed("run.tdrop".into(), Box::new(Slow(bytes.into())), bytes.len() as u64, &Default::default());
     let mut trace = opened.map_err(|error| error.to_string())?;
     trace.replay_if_untimed(Machine::default(), drop).unwrap();
     Ok(trace)

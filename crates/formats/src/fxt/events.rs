@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tracedrop_model::{
     self as model, Counter, CounterId, CounterMode, Dependency, DependencyKind, Interval, NoticeKind, Place, Sink, Time,
 };
-use tracedrop_source::Storage;
+use tracedrop_source::{Shelf, Storage};
 
 use super::container::{Event, Events};
 use super::data::Data;
@@ -24,12 +24,14 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
     let (part, file) = (&context.parts[job.part], &job.files[0]);
     let (mut events, mut census) = (Events::open(file, part.block, part.block.start, storage)?, Census::default());
     if let Some(main_lane) = part.main_lane {
-        let mut reader = Reader::new(context, part, Process { sink, main_lane, part: job.part as u32 });
+        let shelf = Shelf::new(storage);
+        let mut reader = Reader::new(context, part, Process { sink, main_lane, part: job.part as u32 }, &shelf);
         while events.refill()? {
             reader.read_slice(&mut events, &mut census, file.name());
             reader.process.sink.advance(events.input.take_progress()).await;
         }
-        reader.finish(census.times.map(|time| part.correction.apply(time)));
+        reader.finish(census.times.map(|time| part.correction.apply(time))).await;
+        shelf.check()?;
     } else {
         while events.refill()? {
             while let Some((event, _)) = events.next_in_slice() {
@@ -93,7 +95,7 @@ struct Reader<'a, S> {
 }
 
 impl<'a, S: Sink> Reader<'a, S> {
-    fn new(context: &Context, part: &'a Part, process: Process<'a, S>) -> Self {
+    fn new(context: &Context, part: &'a Part, process: Process<'a, S>, shelf: &Shelf) -> Self {
         let counters = [(Counter::READY_TASKS, ""), ("Submitted tasks", ""), ("Memory in use", "B")];
         let [ready_tasks, submitted_tasks, used_memory] = counters.map(|(name, unit)| {
             let counter = Counter { name: name.into(), unit: unit.into(), mode: CounterMode::LevelUntilNext };
@@ -106,7 +108,7 @@ impl<'a, S: Sink> Reader<'a, S> {
             jobs: Jobs::new(process.sink),
             data: Data::new(process.sink),
             messages: Messages::new(&context.parts, part),
-            levels: Levels::default(),
+            levels: Levels::new(shelf),
             process,
             ready_tasks,
             submitted_tasks,
@@ -129,7 +131,6 @@ impl<'a, S: Sink> Reader<'a, S> {
             }
             offset = next;
         }
-        self.levels.release(false, self.process.sink);
     }
 
     #[inline(always)]
@@ -282,9 +283,9 @@ impl<'a, S: Sink> Reader<'a, S> {
         self.process.sink.event(self.process.main_lane, model::Event::Dependency(dependency));
     }
 
-    fn finish(mut self, [first, last]: [Time; 2]) {
+    async fn finish(mut self, [first, last]: [Time; 2]) {
         let (span, sink) = (Interval::new(first, last), self.process.sink);
-        self.levels.release(true, sink);
+        self.levels.finish(sink).await;
         self.threads.finish(span.end, sink);
         self.jobs.finish(span.end, sink);
         self.data.finish(sink);

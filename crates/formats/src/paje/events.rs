@@ -3,22 +3,23 @@
 use tracedrop_model::{
     Attribute, AttributeValue, Definitions, Event, Interval, LaneId, Marker, NoticeKind, Place, Sink, TextId, Time,
 };
-use tracedrop_source::{Ending, Lines, Storage};
+use tracedrop_source::{Ending, Lines, Shelf, Storage};
 
 use super::containers::Containers;
 use super::dictionary::NameSpace;
 use super::layouts::{Field, Kind, Layout, Layouts, Line, Parsed};
-use super::links::{self, LinkEnd, Links};
+use super::links::{self, LinkEnd};
 use super::shortcut::{Cut, Shortcuts, Subject};
 use super::types::Type;
 use super::words::{Word, Words};
 use super::{Context, Tracer, numbers};
 use crate::levels::{Change, Levels};
 use crate::plan::notice_for;
+use crate::sorter::Sorter;
 use crate::{Job, Result};
 
 pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
-    let file = &job.files[0];
+    let (file, shelf) = (&job.files[0], Shelf::new(storage));
     let (mut lines, mut layouts) = (Lines::new(file.open(storage)?), Layouts::default());
     let mut reader = Reader {
         context: *context,
@@ -28,19 +29,18 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         types: NameSpace::default(),
         containers: Containers::new(),
         shortcuts: Shortcuts::default(),
-        levels: Levels::default(),
-        links: Links::default(),
+        levels: Levels::new(&shelf),
+        link_ends: Sorter::new(&shelf),
         span: Interval::NOTHING,
         counts: Vec::new(),
     };
     while lines.next_completed_slice()?.is_some() {
         let fault = if lines.has_added_newline() { NoticeKind::CutShort } else { NoticeKind::BadRecord };
         reader.read_slice(lines.slice().1, &mut layouts, fault);
-        reader.release(false);
         reader.sink.advance(lines.input.take_progress()).await;
     }
-    reader.finish(&layouts, lines.input.ending());
-    Ok(())
+    reader.finish(&layouts, lines.input.ending()).await;
+    Ok(shelf.check()?)
 }
 
 struct Reader<'a, S> {
@@ -54,7 +54,7 @@ struct Reader<'a, S> {
     /// They are dropped when a new alias hides a name.
     shortcuts: Shortcuts,
     levels: Levels,
-    links: Links,
+    link_ends: Sorter<LinkEnd>,
     span: Interval,
     /// By layout.
     counts: Vec<u64>,
@@ -214,7 +214,7 @@ impl<S: Sink> Reader<'_, S> {
         let whole = |field| Some(numbers::ticks(line.get(field)?.bytes(), 0)?.0.max(0) as u64);
         let is_value_a_size = self.context.tracer == Tracer::StarPu;
         let bytes = whole(if is_value_a_size { Field::Value } else { Field::Size }).unwrap_or(0);
-        self.links.ends.push(time, LinkEnd { key, is_start, lane, bytes, tag: whole(Field::Tag).unwrap_or(0) });
+        self.link_ends.push(time, LinkEnd { key, is_start, lane, bytes, tag: whole(Field::Tag).unwrap_or(0) });
         if let Some(value) = line.get(Field::Value).filter(|_| is_start) {
             let (link_type, definitions) = (&mut self.types.items[link_type], self.sink.definitions());
             let (key, value) = (link_type.text(definitions), link_type.value_text(value, definitions));
@@ -249,14 +249,10 @@ impl<S: Sink> Reader<'_, S> {
         self.sink.notice(kind, || Place::line(self.file, self.line_number));
     }
 
-    fn release(&mut self, is_at_end: bool) {
-        self.levels.release(is_at_end, self.sink);
-        self.links.release(is_at_end, self.sink);
-    }
-
-    fn finish(mut self, layouts: &Layouts, ending: Ending) {
+    async fn finish(mut self, layouts: &Layouts, ending: Ending) {
         notice_for(ending).into_iter().for_each(|kind| self.notice(kind));
-        self.release(true);
+        self.levels.finish(self.sink).await;
+        links::pair(self.link_ends, self.sink).await;
         for identifier in self.containers.finish(self.span.end, self.sink) {
             self.sink.notice(NoticeKind::Undefined, || Place(format!("container {identifier}")));
         }

@@ -6,11 +6,12 @@ use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use tracedrop_model::{Channel, Event, LaneId, MessageEnd, Sink, Time};
 
-use crate::sorter::Sorter;
+use crate::sorter::{CHUNK_RECORDS, Sorter};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct LinkEnd {
     pub key: u64,
     pub is_start: bool,
@@ -29,46 +30,37 @@ pub fn key(container: usize, link_type: usize, key: &[u8]) -> u64 {
 
 type Timed = (Time, LinkEnd);
 
-#[derive(Default)]
-pub struct Links {
-    pub ends: Sorter<LinkEnd>,
-    /// Under each key either starts or ends wait, never both. The first stands apart, as it is usually alone.
-    waiting: FxHashMap<u64, (Timed, VecDeque<Timed>)>,
-    channels: u32,
-}
-
-impl Links {
-    /// Pairs the ends that are due.
-    pub fn release(&mut self, is_at_end: bool, sink: &mut impl Sink) {
-        let mut emit = |ends: [Option<Timed>; 2]| {
-            self.channels = self.channels.wrapping_add(1);
-            emit(ends, self.channels, sink);
-        };
-        let in_order = |end: Timed, other| if end.1.is_start { [Some(end), other] } else { [other, Some(end)] };
-        for (time, end) in self.ends.release(is_at_end) {
-            match self.waiting.entry(end.key) {
-                Entry::Vacant(place) => drop(place.insert(((time, end), VecDeque::new()))),
-                Entry::Occupied(mut queue) => {
-                    let (first, others) = queue.get_mut();
-                    if first.1.is_start == end.is_start {
-                        others.push_back((time, end));
-                        continue;
-                    }
-                    emit(in_order((time, end), Some(*first)));
-                    match others.pop_front() {
-                        Some(next) => *first = next,
-                        None => drop(queue.remove()),
-                    }
+pub async fn pair(ends: Sorter<LinkEnd>, sink: &mut impl Sink) {
+    // Under each key either starts or ends wait, never both. The first stands apart, as it is usually alone.
+    let mut waiting = FxHashMap::<u64, (Timed, VecDeque<Timed>)>::default();
+    let mut channel = 0u32;
+    let mut emit = |end: Timed, other: Option<Timed>, sink: &mut _| {
+        channel = channel.wrapping_add(1);
+        emit(if end.1.is_start { [Some(end), other] } else { [other, Some(end)] }, channel, sink);
+    };
+    for (done, (time, end)) in (1usize..).zip(ends.sorted()) {
+        match waiting.entry(end.key) {
+            Entry::Vacant(place) => drop(place.insert(((time, end), VecDeque::new()))),
+            Entry::Occupied(mut queue) if queue.get().0.1.is_start == end.is_start => {
+                queue.get_mut().1.push_back((time, end))
+            }
+            Entry::Occupied(mut queue) => {
+                let (first, others) = queue.get_mut();
+                emit((time, end), Some(*first), sink);
+                match others.pop_front() {
+                    Some(next) => *first = next,
+                    None => drop(queue.remove()),
                 }
             }
         }
-        if is_at_end {
-            let mut alone: Vec<_> =
-                self.waiting.drain().flat_map(|(_, (first, others))| [first].into_iter().chain(others)).collect();
-            alone.sort_by_key(|(time, end)| (*time, end.key));
-            alone.into_iter().for_each(|end| emit(in_order(end, None)));
+        if done % CHUNK_RECORDS == 0 {
+            sink.advance(0).await;
         }
     }
+    let mut alone: Vec<_> =
+        waiting.into_values().flat_map(|(first, others)| [first].into_iter().chain(others)).collect();
+    alone.sort_by_key(|(time, end)| (*time, end.key));
+    alone.into_iter().for_each(|end| emit(end, None, sink));
 }
 
 fn emit(ends: [Option<Timed>; 2], communicator: u32, sink: &mut impl Sink) {

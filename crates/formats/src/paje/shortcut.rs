@@ -1,9 +1,9 @@
 //! Nearly all lines change a state, and read `id time A B` or `id time A B value`, where A and B are a type and a
 //! container. Remembering which stack `id A B` stood for spares most of the work of reading such a line.
 
-use super::dictionary::{Dictionary, GOLDEN_RATIO};
 use super::layouts::Kind;
 use super::words::{WINDOW, Word, line_masks};
+use crate::sparse_table::{SparseTable, are_equal, digest};
 
 const WORD_BYTES: usize = size_of::<u64>();
 /// A and B, with the blanks between them, must fit in this many.
@@ -54,13 +54,6 @@ impl Cut<'_> {
         let key = [bytes(0, id_end, 0), subject(0), subject(1), subject(2), has_value.into()];
         Some(Cut { time: text.get(time_start..time_end)?, value: has_value.then_some(value), len: masks.len + 1, key })
     }
-
-    /// Never 0.
-    #[inline(always)]
-    fn digest(&self) -> u64 {
-        let mix = |digest: u64, word: &u64| digest.wrapping_mul(GOLDEN_RATIO).rotate_left(27) ^ word;
-        self.key.iter().fold(0, mix) << 1 | 1
-    }
 }
 
 /// What a line does, but for its time and value.
@@ -74,21 +67,20 @@ pub struct Subject {
 
 #[derive(Default)]
 pub struct Shortcuts {
-    by_digest: Dictionary,
+    by_digest: SparseTable<1, usize>,
     known: Vec<(Key, Subject)>,
 }
 
 impl Shortcuts {
     #[inline(always)]
     pub fn get(&self, cut: &Cut) -> Option<Subject> {
-        let (key, subject) = &self.known[self.by_digest.get_packed(cut.digest())?];
-        // A comparison of arrays would be a call that goes byte by byte in wasm.
-        (key.iter().zip(cut.key).fold(0, |bits, (own, other)| bits | (own ^ other)) == 0).then_some(*subject)
+        let (key, subject) = &self.known[*self.by_digest.get([digest(&cut.key)])?];
+        are_equal(key, &cut.key).then_some(*subject)
     }
 
     pub fn add(&mut self, cut: &Cut, subject: Subject) {
-        if self.by_digest.get_packed(cut.digest()).is_none() {
-            self.by_digest.add_packed(cut.digest(), self.known.len());
+        if self.by_digest.get([digest(&cut.key)]).is_none() {
+            self.by_digest.add([digest(&cut.key)], self.known.len());
             self.known.push((cut.key, subject));
         }
     }

@@ -10,8 +10,10 @@ use tracedrop_source::{Lines, Storage};
 use super::Context;
 use super::layers::{CallType, Calls, tree_layer};
 use super::meanings::{self, COLLECTIVE_CALL, COLLECTIVE_FIELDS, Meaning, STATES, meaning};
-use super::syntax::{KIND_NAMES, Line, Thread, take_line};
+use super::shortcut::{Cut, Shortcuts};
+use super::syntax::{EVENT, KIND_NAMES, Line, Thread, take_line};
 use crate::plan::notice_for;
+use crate::sparse_table::SparseTable;
 use crate::{Job, Result};
 
 /// A line holds both ends of its message, so each gets a channel of its own, apart from real communicators.
@@ -28,10 +30,11 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         is_last_line_bad: false,
         counts: [0; KIND_NAMES.len()],
         span: Interval::NOTHING,
-        positions: FxHashMap::default(),
+        positions: SparseTable::default(),
         lanes: Vec::new(),
         types: FxHashMap::default(),
         regions: FxHashMap::default(),
+        shortcuts: Shortcuts::default(),
     };
     while let Some((_, slice)) = lines.next_completed_slice()? {
         reader.read(slice);
@@ -42,6 +45,11 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
     notice_for(lines.input.ending()).or(cut).into_iter().for_each(|kind| reader.notice(kind));
     reader.finish();
     Ok(())
+}
+
+#[inline(always)]
+fn words([application, task, thread]: Thread) -> [u64; 2] {
+    [u64::from(application) << 32 | u64::from(task), thread.into()]
 }
 
 struct LaneState {
@@ -68,18 +76,21 @@ struct Reader<'a, S> {
     counts: [u64; KIND_NAMES.len()],
     span: Interval,
     states: LayerId,
-    positions: FxHashMap<Thread, usize>,
+    positions: SparseTable<2, usize>,
     lanes: Vec<LaneState>,
     types: FxHashMap<u64, Use>,
     /// By the number of a call type from 1, or 0 for states, and by value.
     regions: FxHashMap<(usize, u64), RegionId>,
+    shortcuts: Shortcuts,
 }
 
 impl<S: Sink> Reader<'_, S> {
     #[inline(never)]
     fn read(&mut self, mut text: &[u8]) {
         let mut numbers = Vec::new();
-        while !text.is_empty() {
+        loop {
+            text = self.take_shortcuts(text);
+            let onward @ [_, ..] = text else { return };
             let line = take_line(&mut text, &mut numbers);
             (self.line_number, self.is_last_line_bad) = (self.line_number + 1, matches!(line, Line::Malformed));
             line.kind().into_iter().for_each(|kind| self.counts[kind] += 1);
@@ -87,6 +98,9 @@ impl<S: Sink> Reader<'_, S> {
                 Line::Event { thread, time, pairs } => {
                     let lane = self.lane_at(thread, time);
                     pairs.iter().for_each(|&[code, value]| self.event(lane, time, code, value));
+                    if let &[[code, value]] = pairs {
+                        self.add_shortcut(onward, lane, code, value);
+                    }
                 }
                 Line::State { thread, begin, end, state } => self.state(thread, Interval { start: begin, end }, state),
                 Line::Communication { sender, sent, receiver, received, bytes, tag } => {
@@ -98,15 +112,44 @@ impl<S: Sink> Reader<'_, S> {
         }
     }
 
+    /// Returns the text from the first line that has none.
+    #[inline(never)]
+    fn take_shortcuts<'a>(&mut self, mut text: &'a [u8]) -> &'a [u8] {
+        let (mut span, mut lines) = (self.span, 0);
+        while let Some(cut) = Cut::of(text)
+            && let Some((lane, (kind, region))) = self.shortcuts.get(&cut)
+        {
+            let lane = &mut self.lanes[lane];
+            lane.last = lane.last.max(cut.time);
+            lane.calls.take(lane.id, kind, cut.time, *region, self.sink);
+            span.include(Interval::at(cut.time));
+            (text, lines) = (&text[cut.len..], lines + 1);
+        }
+        (self.span, self.line_number, self.counts[EVENT]) =
+            (span, self.line_number + lines, self.counts[EVENT] + lines);
+        text
+    }
+
+    /// `onward` is the text from the start of a line that has just been read.
+    fn add_shortcut(&mut self, onward: &[u8], lane: usize, code: u64, value: u64) {
+        if let Use::Call(kind) = self.types[&code]
+            && code != COLLECTIVE_CALL
+            && let Some(cut) = Cut::of(onward)
+        {
+            let region = self.regions.get(&(kind.number, value)).copied();
+            self.shortcuts.add(&cut, lane, (kind, region));
+        }
+    }
+
     #[inline(always)]
     fn lane(&mut self, thread: Thread) -> usize {
-        self.positions.get(&thread).copied().unwrap_or_else(|| self.add_lane(thread))
+        self.positions.get(words(thread)).copied().unwrap_or_else(|| self.add_lane(thread))
     }
 
     #[cold]
     fn add_lane(&mut self, thread: Thread) -> usize {
         let id = self.context.naming.lane(thread, None, self.sink.definitions());
-        self.positions.insert(thread, self.lanes.len());
+        self.positions.add(words(thread), self.lanes.len());
         self.lanes.push(LaneState { id, states: None, calls: Calls::default(), last: Time::MIN, collective: None });
         self.lanes.len() - 1
     }

@@ -6,6 +6,7 @@ mod lanes;
 mod layers;
 pub(crate) mod meanings;
 mod records;
+mod shortcut;
 mod syntax;
 
 use serde::{Deserialize, Serialize};

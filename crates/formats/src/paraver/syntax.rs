@@ -5,6 +5,7 @@ use tracedrop_model::Time;
 use crate::digits::take_integer;
 
 pub const KIND_NAMES: [&str; 3] = ["state", "event", "communication"];
+pub const EVENT: usize = 1;
 
 /// Application, task and thread, each from 1.
 pub type Thread = [u32; 3];
@@ -41,7 +42,7 @@ impl Line<'_> {
     pub fn kind(&self) -> Option<usize> {
         match self {
             Line::State { .. } => Some(0),
-            Line::Event { .. } => Some(1),
+            Line::Event { .. } => Some(EVENT),
             Line::Communication { .. } => Some(2),
             Line::Other | Line::Malformed => None,
         }

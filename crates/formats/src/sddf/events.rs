@@ -6,7 +6,7 @@ use tracedrop_model::{
     Category, Channel, Counter, CounterMode, Event, Interval, LaneId, Marker, MessageEnd, NoticeKind, Place, Region,
     RegionId, Sink, Time,
 };
-use tracedrop_source::Storage;
+use tracedrop_source::{Shelf, Storage};
 
 use super::dialects::{Dialect, LaneKey, Meaning};
 use super::file_operations::FileOperations;
@@ -19,7 +19,8 @@ use crate::{Job, Result, Value};
 const PVM_EXIT: &str = "exit";
 
 pub(crate) async fn read_events(job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
-    let mut reader = Reader::default();
+    let (shelf, (lanes, operations)) = (Shelf::new(storage), Default::default());
+    let mut reader = Reader { lanes, operations, levels: Levels::new(&shelf) };
     for file in &job.files {
         let mut packets = Packets::open(file, storage)?;
         while let Some(item) = packets.next()? {
@@ -32,13 +33,12 @@ pub(crate) async fn read_events(job: &Job, storage: &dyn Storage, sink: &mut imp
             let place = || packets.line.map_or_else(by_offset, |line| Place::line(file.name(), line));
             fault.into_iter().for_each(|kind| sink.notice(kind, place));
             if let bytes @ 1.. = packets.input.take_progress() {
-                reader.levels.release(false, sink);
                 sink.advance(bytes).await;
             }
         }
     }
-    reader.finish(sink);
-    Ok(())
+    reader.finish(sink).await;
+    Ok(shelf.check()?)
 }
 
 struct LaneState {
@@ -49,7 +49,6 @@ struct LaneState {
     open: FxHashMap<RegionId, Vec<usize>>,
 }
 
-#[derive(Default)]
 struct Reader {
     lanes: IndexMap<LaneKey, LaneState, FxBuildHasher>,
     operations: FileOperations,
@@ -140,8 +139,8 @@ impl Reader {
         }
     }
 
-    fn finish(mut self, sink: &mut impl Sink) {
-        self.levels.release(true, sink);
+    async fn finish(self, sink: &mut impl Sink) {
+        self.levels.finish(sink).await;
         self.operations.finish(sink);
         let mut nester = Nester::default();
         for (key, mut state) in self.lanes {

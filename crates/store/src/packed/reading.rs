@@ -52,7 +52,7 @@ pub fn open(name: &str, file: Box<dyn ReadAt>, len: u64, budget_bytes: usize) ->
         return Err(damaged(name, "its directory contradicts itself"));
     }
     let frames = Frames { name: name.to_owned(), file, place, seed: header.directory_checksum };
-    let cache = Arc::new(Cache::new(Box::new(frames), budget_bytes));
+    let cache = Arc::new(Cache::new(Arc::new(frames), budget_bytes));
     let packed = assemble(directory, || Pages::backed(cache.clone(), page_bytes));
     cache.check().map(|()| packed)
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use futures::stream::{self, StreamExt};
 use tracedrop_engine::Trace;
 use tracedrop_formats::discover_unpacked;
-use tracedrop_source::Entry;
+use tracedrop_source::{Entry, Storage};
 use tracedrop_store::packed::stated_len;
 use web_sys::{Blob, FileReaderSync, Response};
 
@@ -46,7 +46,7 @@ pub(crate) async fn fetch(url: String, blobs: &Blobs, progress: &dyn Fn(u64, Opt
         let head = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(&main)).map_err(describe)?;
         let head = js_sys::Uint8Array::new(&head).to_vec();
         let len = stated_len(&name, &head).map_err(|damage| damage.0)?;
-        let trace = Trace::from_packed(name, Box::new(Ranges { address, head }), len);
+        let trace = Trace::from_packed(name, Box::new(Ranges { address, head }), len, &blobs.budget());
         let mut trace = trace.map_err(|error| error.to_string())?;
         trace.is_remote = len > SCANNED_UNASKED_BYTES;
         return Ok(Fetched::Open(trace.into()));

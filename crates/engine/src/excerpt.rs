@@ -1,0 +1,68 @@
+//! A trace that found no room: what is missing from it, and the part to load in its place.
+
+use serde::{Deserialize, Serialize};
+use tracedrop_analysis::{LaneFilter, Result, Scope};
+use tracedrop_formats::Job;
+pub use tracedrop_ingest::Excerpt;
+use tracedrop_model::{Interval, NoticeKind, Pace, Place, units};
+
+use crate::Trace;
+use crate::queries::Query;
+
+const MOST_NAMED: usize = 12;
+
+impl Trace {
+    /// For a trace whose events are still to be loaded.
+    pub fn narrow(&mut self, excerpt: Excerpt) {
+        self.store.findings.notices.add(NoticeKind::Excerpt, || Place(excerpt.label.clone()));
+        self.excerpt = Some(excerpt);
+    }
+
+    /// Notes that these jobs were left undone, in part or whole.
+    pub fn stop_short(&mut self, unfinished: &[Job], cause: &str) {
+        self.store.findings.span.include(self.store.stored_span);
+        let names_of = |job: &Job| -> Vec<String> {
+            match &job.lanes[..] {
+                [] => job.files.iter().map(|file| file.name().to_owned()).collect(),
+                lanes => lanes.iter().map(|&lane| self.store.definitions.lanes[lane].name.clone()).collect(),
+            }
+        };
+        let mut names: Vec<String> = unfinished.iter().flat_map(names_of).collect();
+        names.sort_by(|a, b| tracedrop_model::compare_names(a, b));
+        names.dedup();
+        if names.len() > MOST_NAMED {
+            let last = names.len() - 1;
+            names.splice(MOST_NAMED - 1..last, [format!("{} more", units::count((last + 1 - MOST_NAMED) as u64))]);
+        }
+        let [read, total] = [self.read_bytes, self.input_bytes()].map(|bytes| units::bytes(bytes as f64));
+        let end = units::seconds(self.store.clock().duration_s());
+        let place = format!("{cause}; read {read} of {total}, up to {end}; cut short or missing: {}", names.join(", "));
+        self.store.findings.notices.add(NoticeKind::OutOfRoom, || Place(place));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExcerptOf(pub Scope);
+
+impl Query for ExcerptOf {
+    type Answer = Excerpt;
+
+    async fn answer(&self, trace: &Trace, _: &Pace) -> Result<Excerpt> {
+        let (Scope { from_s, to_s, lanes, .. }, clock) = (&self.0, trace.store.clock());
+        let earlier = trace.excerpt.as_ref();
+        let whole = earlier.map_or(Interval::ALL, |own| own.window);
+        // The range may lie past all that was read.
+        let start = from_s.filter(|&from_s| from_s > 0.0).map_or(whole.start, |from_s| clock.time_at(from_s));
+        let window = Interval::new(start, to_s.map_or(whole.end, |to_s| clock.time_at(to_s)));
+        let keys = trace.select(&self.0)?.lanes.into_iter().map(|lane| trace.store.definitions.lanes[lane].key.clone());
+        let keys = (*lanes != LaneFilter::default()).then(|| keys.collect());
+        let words = [
+            earlier.map(|own| format!("{}; of that", own.label)),
+            from_s.map(|from_s| format!("from {}", units::moment(from_s, 1e-9))),
+            to_s.map(|to_s| format!("up to {}", units::moment(to_s, 1e-9))),
+            keys.as_ref().map(|_| format!("lanes {}", lanes.pattern)),
+        ];
+        let label = words.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        Ok(Excerpt { window, lanes: keys.or_else(|| earlier?.lanes.clone()), label })
+    }
+}
