@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gloo::timers::callback::Timeout;
+use gloo_timers::callback::Timeout;
 use js_sys::Date;
 use tracedrop_analysis::Scope;
 use tracedrop_analysis::names::Regions;

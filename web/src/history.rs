@@ -1,7 +1,7 @@
 //! Back and forward as undo and redo.
 
-use gloo::timers::callback::Timeout;
 use gloo::utils::history;
+use gloo_timers::callback::Timeout;
 use js_sys::Uint8Array;
 use wasm_bindgen::JsCast;
 use yew::Callback;
@@ -68,6 +68,6 @@ impl History {
     }
 
     fn entry(&self, view: &View) -> Uint8Array {
-        postcard::to_stdvec(&(self.mark, view)).expect("a view is plain data").as_slice().into()
+        postcard::to_vec(&(self.mark, view)).expect("a view is plain data").as_slice().into()
     }
 }

@@ -142,7 +142,7 @@ pub fn png(picture: &Picture, theme: Theme) -> Result<Vec<u8>> {
     if let Some(raster) = &picture.raster {
         let rows = rgb.chunks_exact_mut(3 * width).skip(scaled(raster.place.top));
         for (row, pixels) in rows.zip(raster.pixels.chunks_exact(raster.width)) {
-            let row = row.chunks_exact_mut(3).skip(scaled(raster.place.left));
+            let row = row.as_chunks_mut::<3>().0.iter_mut().skip(scaled(raster.place.left));
             row.zip(pixels).for_each(|(rgb, pixel)| rgb.copy_from_slice(&pixel.to_ne_bytes()[..3]));
         }
     }

@@ -86,6 +86,7 @@ impl Stacks {
 
     pub fn end_all(&mut self, sink: &mut impl Sink) {
         self.stacks.iter_mut().for_each(|stack| stack.end_until(Time::MAX, sink));
+        sink.rest(self.stacks.iter().map(|stack| stack.track));
     }
 }
 

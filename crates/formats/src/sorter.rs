@@ -32,7 +32,7 @@ impl<T: Serialize + DeserializeOwned + 'static> Sorter<T> {
     #[cold]
     fn end_run(&mut self) {
         self.sort_held();
-        let chunks = self.held.chunks(CHUNK_RECORDS).map(|own| postcard::to_stdvec(own).expect("it is plain data"));
+        let chunks = self.held.chunks(CHUNK_RECORDS).map(|own| postcard::to_vec(own).expect("it is plain data"));
         self.runs.push(chunks.map(|bytes| self.shelf.put(bytes)).collect());
         self.held.clear();
     }

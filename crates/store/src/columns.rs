@@ -190,7 +190,7 @@ impl<'a> Reader<'a> {
     /// At least `len` values: the last group is filled up.
     fn halves(&mut self, len: usize) -> Vec<u32> {
         let mut halves = vec![0; len.next_multiple_of(GROUP)];
-        for (group, first) in halves.chunks_exact_mut(GROUP).zip((0..).step_by(GROUP)) {
+        for (group, first) in halves.as_chunks_mut::<GROUP>().0.iter_mut().zip((0..).step_by(GROUP)) {
             let width = self.take(1)[0];
             let packed = self.take(packed_bytes(GROUP.min(len - first), width));
             if first + GROUP <= len {

@@ -139,7 +139,7 @@ pub(crate) struct Loaders {
 impl Loaders {
     pub fn start(ports: Vec<Mailbox>, trace: &Trace, blobs: &Blobs) -> Loaders {
         let plan =
-            postcard::to_stdvec(&(&trace.plan.definitions, &trace.plan.context, &trace.excerpt, blobs.budget().bytes))
+            postcard::to_vec(&(&trace.plan.definitions, &trace.plan.context, &trace.excerpt, blobs.budget().bytes))
                 .expect("a plan is plain data");
         let (plan, jobs) = (ToLoader::Plan(plan.into()), trace.jobs());
         ports.iter().take(jobs.len()).for_each(|port| port.send(&plan));

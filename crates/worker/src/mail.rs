@@ -73,7 +73,7 @@ impl Mailbox {
 }
 
 fn encoded(body: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(body).expect("messages are plain data")
+    postcard::to_vec(body).expect("messages are plain data")
 }
 
 /// The text of a thrown value.

@@ -97,7 +97,7 @@ async fn encoded_answer<Q: Query>(query: &Q, trace: &Trace, pace: &Pace) -> Enco
     let mut answer = query.ask(trace, pace).await.map_err(|reason| reason.to_string())?;
     let pixels = Q::raster(&mut answer).map(|raster| std::mem::take(&mut raster.pixels));
     let pixels = pixels.map(|pixels| Uint8Array::from(bytemuck::cast_slice::<u32, u8>(&pixels)));
-    Ok((postcard::to_stdvec(&answer).expect("answers are plain data").into(), pixels))
+    Ok((postcard::to_vec(&answer).expect("answers are plain data").into(), pixels))
 }
 
 macro_rules! requests {

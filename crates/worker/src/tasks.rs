@@ -139,7 +139,7 @@ impl Tasks {
     ) {
         let task = Task::new(Some(ticket), async move |pace: &Pace| match write(pace).await {
             Ok((file, answer)) => {
-                let answer = postcard::to_stdvec(&answer).expect("answers are plain data");
+                let answer = postcard::to_vec(&answer).expect("answers are plain data");
                 page().send_with(&ToPage::Answer(ticket, Ok(answer.into())), Array::of1(&file), Array::new());
             }
             Err(reason) => page().send(&ToPage::Answer(ticket, Err(reason.to_string()))),

@@ -1,6 +1,6 @@
 //! The memory that a trace may take, and the browser storage that closed traces leave behind.
 
-use gloo::timers::future::TimeoutFuture;
+use gloo_timers::future::TimeoutFuture;
 use tracedrop_render::units;
 use tracedrop_worker::scratch::sweep;
 

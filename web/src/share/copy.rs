@@ -1,8 +1,8 @@
 //! The link to the present view, in the address bar and on the clipboard.
 
 use futures::FutureExt;
-use gloo::timers::future::sleep;
 use gloo::utils::window;
+use gloo_timers::future::sleep;
 use tracedrop_engine::link::{Link, LocalFile};
 use tracedrop_worker::protocol::Stage;
 use wasm_bindgen_futures::{JsFuture, spawn_local};

@@ -1,8 +1,8 @@
 //! Tables and pictures as files.
 
 use gloo::file::{Blob, ObjectUrl};
-use gloo::timers::callback::Timeout;
 use gloo::utils::document;
+use gloo_timers::callback::Timeout;
 use js_sys::Uint32Array;
 use tracedrop_render::picture::Picture;
 use tracedrop_render::table::Table;

@@ -10,7 +10,7 @@ use tracedrop_model::{
     Attribute, AttributeValue, Category, Counter, CounterId, CounterMode, Event as Told, Id, Interval, Marker,
     NoticeKind, Place, Region, RegionId, Sample, Sink, TextId, Time,
 };
-use tracedrop_source::Storage;
+use tracedrop_source::{Shelf, Storage};
 
 use super::Context;
 use super::arguments::Arguments;
@@ -24,22 +24,22 @@ use super::threads::{Lanes, Threads};
 use crate::{Job, Result};
 
 pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
-    let mut stream = Stream::open(&job.files[0], 0, storage)?;
+    let (mut stream, shelf) = (Stream::open(&job.files[0], 0, storage)?, Shelf::new(storage));
     let mut reader = Reader {
         sink,
         file: job.files[0].name(),
         counts: [0; 256],
         long_phases: BTreeMap::new(),
         span: Interval::NOTHING,
-        threads: Threads::default(),
+        threads: Threads::on(&shelf),
         regions: FxHashMap::default(),
         arguments: Arguments::new(),
-        flows: Flows::default(),
+        flows: Flows::on(&shelf),
         open_spans: FxHashMap::default(),
         series: IndexSet::default(),
-        samples: Runs::default(),
+        samples: Runs::on(&shelf),
         marks: IndexSet::default(),
-        markers: Runs::default(),
+        markers: Runs::on(&shelf),
         serial: 0,
         late: 0,
     };
@@ -49,7 +49,7 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
     }
     stream.fault().into_iter().for_each(|kind| reader.notice(kind, stream.offset));
     reader.finish(job.part, context.labels[job.part].as_deref()).await;
-    Ok(())
+    Ok(shelf.check()?)
 }
 
 struct Reader<'a, S> {

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 use tracedrop_model::{Channel, Event, LaneId, MessageEnd, Sink, Time};
 
 use super::calls::PIECES_PER_PAUSE;
+use tracedrop_source::Shelf;
+
 use super::packing::{SLACK, get, put};
 use super::runs::{Piece, Runs};
 use super::syntax;
@@ -15,7 +17,6 @@ const STEP: u32 = 1;
 const FINISH: u32 = 2;
 
 /// A piece's subject is its thread and its phase, and its extra the position of its key, size and tag.
-#[derive(Default)]
 pub struct Flows {
     pub ends: Runs,
     details: Vec<u8>,
@@ -31,6 +32,10 @@ struct End {
 }
 
 impl Flows {
+    pub fn on(shelf: &Shelf) -> Flows {
+        Flows { ends: Runs::on(shelf), details: Vec::new(), serial: 0 }
+    }
+
     /// Says whether it came late.
     #[inline(never)]
     pub fn push(&mut self, event: &syntax::Event, thread: usize, time: Time) -> bool {

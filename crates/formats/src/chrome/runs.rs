@@ -6,6 +6,7 @@ use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, VecDeque};
 
 use tracedrop_model::Time;
+use tracedrop_source::{Shelf, Shelved};
 
 use super::packing::{SLACK, fold, get, get_bytes, put, put_bytes, unfold};
 
@@ -25,9 +26,9 @@ pub struct Piece {
     pub extra: u64,
 }
 
-#[derive(Default)]
 struct Run {
-    chunks: VecDeque<Vec<u8>>,
+    chunks: VecDeque<Shelved>,
+    shelf: Shelf,
     current: Vec<u8>,
     /// While it is read.
     at: usize,
@@ -36,6 +37,10 @@ struct Run {
 }
 
 impl Run {
+    fn on(shelf: &Shelf) -> Run {
+        Run { chunks: VecDeque::new(), shelf: shelf.clone(), current: Vec::new(), at: 0, last: Piece::default() }
+    }
+
     #[inline(always)]
     fn push(&mut self, piece: Piece) {
         if self.current.len() > CHUNK_BYTES - PIECE_BYTES {
@@ -55,19 +60,19 @@ impl Run {
     fn end_chunk(&mut self, next: Vec<u8>) {
         if !self.current.is_empty() {
             self.current.extend(SLACK);
-            self.chunks.push_back(std::mem::replace(&mut self.current, next));
+            self.chunks.push_back(self.shelf.put(std::mem::replace(&mut self.current, next)));
         }
     }
 
     fn rewound(mut self) -> Run {
         self.end_chunk(Vec::new());
-        Run { chunks: self.chunks, ..Run::default() }
+        Run { current: Vec::new(), at: 0, last: Piece::default(), ..self }
     }
 
     #[inline(always)]
     fn next(&mut self) -> Option<Piece> {
         if self.at + SLACK.len() >= self.current.len() {
-            (self.current, self.at) = (self.chunks.pop_front()?, 0);
+            (self.current, self.at) = (self.shelf.take(self.chunks.pop_front()?)?, 0);
         }
         let (bytes, head, mut at) = (self.current.as_slice(), self.current[self.at], self.at + 1);
         let time = Time(self.last.time.0.wrapping_add_unsigned(get_bytes(bytes, &mut at, head & 0xf)));
@@ -79,7 +84,6 @@ impl Run {
     }
 }
 
-#[derive(Default)]
 pub struct Runs {
     in_order: Run,
     late: Vec<Piece>,
@@ -87,6 +91,10 @@ pub struct Runs {
 }
 
 impl Runs {
+    pub fn on(shelf: &Shelf) -> Runs {
+        Runs { in_order: Run::on(shelf), late: Vec::new(), batches: Vec::new() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.in_order.current.is_empty()
     }
@@ -105,7 +113,7 @@ impl Runs {
 
     pub fn pack_late(&mut self) {
         if !self.late.is_empty() {
-            let (mut late, mut batch) = (std::mem::take(&mut self.late), Run::default());
+            let (mut late, mut batch) = (std::mem::take(&mut self.late), Run::on(&self.in_order.shelf));
             late.sort();
             late.into_iter().for_each(|piece| batch.push(piece));
             self.batches.push(batch);
@@ -163,7 +171,7 @@ mod tests {
     proptest! {
         #[test]
         fn pieces_come_back_sorted(raw in prop::collection::vec(any::<(i64, u64, u32, u32, u64, u8)>(), 0..3000)) {
-            let (mut runs, mut pieces) = (Runs::default(), Vec::new());
+            let (mut runs, mut pieces) = (Runs::on(&Shelf::default()), Vec::new());
             for (time, ticks, serial, subject, extra, shift) in raw {
                 let narrowed = |number: u64| number.unbounded_shr(u32::from(shift) % 65);
                 let (time, ticks) = (Time(time >> (shift % 64)), Reverse(narrowed(ticks)));

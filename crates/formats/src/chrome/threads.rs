@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tracedrop_model::{Definitions, Lane, LaneId, Time};
+use tracedrop_source::Shelf;
 
 use super::json::unescaped;
 use super::runs::Runs;
@@ -30,6 +31,7 @@ struct Process {
 
 #[derive(Default)]
 pub struct Threads {
+    shelf: Shelf,
     pub all: Vec<Thread>,
     processes: IndexMap<String, Process, FxBuildHasher>,
     /// For ids that each fit into a word, as nearly all do.
@@ -46,6 +48,10 @@ fn key(part: usize, process: &str, thread: &str) -> String {
 }
 
 impl Threads {
+    pub fn on(shelf: &Shelf) -> Threads {
+        Threads { shelf: shelf.clone(), ..Threads::default() }
+    }
+
     /// The position of the event's thread.
     #[inline(always)]
     pub fn of(&mut self, event: &Event) -> usize {
@@ -63,7 +69,7 @@ impl Threads {
         let process = known.unwrap_or_else(|| self.processes.insert_full(process_id.into(), Process::default()).0);
         let threads = &mut self.processes[process].threads;
         let position = threads.get(&*id).copied().unwrap_or_else(|| {
-            let (name, [edges, calls, async_spans]) = (String::new(), Default::default());
+            let (name, [edges, calls, async_spans]) = (String::new(), [&self.shelf; 3].map(Runs::on));
             self.all.push(Thread {
                 process,
                 id: id.to_string(),

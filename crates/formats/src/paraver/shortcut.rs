@@ -47,7 +47,8 @@ impl Cut {
     pub fn of(text: &[u8]) -> Option<Cut> {
         let window = text.first_chunk()?;
         let [first, second, third] = [part(window, 0)?, part(window, PART_BYTES)?, part(window, 2 * PART_BYTES)?];
-        let newlines = places(first, b'\n') | places(second, b'\n') << PART_BYTES | places(third, b'\n') << (2 * PART_BYTES);
+        let newlines =
+            places(first, b'\n') | places(second, b'\n') << PART_BYTES | places(third, b'\n') << (2 * PART_BYTES);
         let colons = (1..COLONS_IN_HEAD).fold(places(first, b':'), |colons, _| colons & colons.wrapping_sub(1));
         let [len, head_len] = [newlines.trailing_zeros() as usize + 1, colons.trailing_zeros() as usize + 1];
         let head = key(first, head_len)?;

@@ -20,7 +20,7 @@ impl Painter<'_> {
         self.frame.has_waits = true;
         for Stripe { lane, rows } in stripes {
             let samples: Vec<_> = all.is_waiting(*lane, &moments.times).collect();
-            for (x, column) in samples.chunks_exact(SAMPLES_PER_COLUMN).enumerate() {
+            for (x, column) in samples.as_chunks::<SAMPLES_PER_COLUMN>().0.iter().enumerate() {
                 let waiting = column.iter().filter(|&&is_waiting| is_waiting).count();
                 let height = (waiting * rows.len() + x % SAMPLES_PER_COLUMN) / SAMPLES_PER_COLUMN;
                 rows.clone().rev().take(height).for_each(|y| self.raster.row(y)[x] = shade);
