@@ -4,7 +4,6 @@
 //! [`Trace::append`] stores them. Each question is then a [`Query`](queries::Query).
 
 pub mod diagnosis;
-pub mod excerpt;
 pub mod gallery;
 pub mod guide;
 pub mod io;
@@ -15,6 +14,7 @@ pub mod native;
 mod packed;
 mod packed_part;
 pub mod pictures;
+pub mod portion;
 pub mod queries;
 pub mod records;
 pub mod replay;

@@ -3,7 +3,7 @@ use std::pin::pin;
 
 use futures::future::{Either, select};
 use tracedrop_formats::{Context, Job, Result};
-use tracedrop_ingest::{Excerpt, Ingest, Outlet};
+use tracedrop_ingest::{Ingest, Outlet, Portion};
 use tracedrop_model::Definitions;
 use tracedrop_source::Storage;
 
@@ -12,8 +12,8 @@ pub struct Loader<O>(Ingest<O>);
 
 impl<O: Outlet> Loader<O> {
     /// `definitions` are those of the plan.
-    pub fn new(definitions: Definitions, excerpt: Option<Excerpt>, outlet: O) -> Self {
-        Loader(Ingest::new(definitions, outlet).keeping(excerpt))
+    pub fn new(definitions: Definitions, portion: Option<Portion>, outlet: O) -> Self {
+        Loader(Ingest::new(definitions, outlet).keeping(portion))
     }
 
     pub async fn read(&mut self, context: &Context, job: &Job, storage: &dyn Storage) -> Result<()> {

@@ -17,8 +17,8 @@ use tracedrop_source::{Entry, Storage};
 use tracedrop_store::{Batch, Pages, Pairs, Store, Unreadable};
 
 use crate::diagnosis::Timing;
-use crate::excerpt::Excerpt;
 use crate::guide::Guide;
+use crate::portion::Portion;
 use crate::replay::{Outcome, Replay};
 
 /// An open trace, as far as it has been read.
@@ -32,7 +32,7 @@ pub struct Trace {
     pub replay: Option<Replay>,
     pub guide: Guide,
     /// The part that is loaded, unless it is all.
-    pub excerpt: Option<Excerpt>,
+    pub portion: Option<Portion>,
     /// The length of its file, if that is a packed one.
     pub packed_bytes: Option<u64>,
     /// Whether it is so large and far away that it should be read only as far as the user looks.
@@ -95,7 +95,7 @@ impl Trace {
             read_bytes: 0,
             replay: None,
             guide: Guide::default(),
-            excerpt: None,
+            portion: None,
             packed_bytes: None,
             is_remote: false,
             packed_main_phase: None,
@@ -139,7 +139,7 @@ impl Trace {
     pub fn jobs(&self) -> Vec<Job> {
         let mut jobs = if self.replay.is_some() { Vec::new() } else { self.plan.jobs.clone() };
         let is_wanted =
-            |&lane: &LaneId| self.excerpt.as_ref().is_none_or(|own| own.has_lane(&self.plan.definitions.lanes[lane]));
+            |&lane: &LaneId| self.portion.as_ref().is_none_or(|own| own.has_lane(&self.plan.definitions.lanes[lane]));
         jobs.retain(|job| job.lanes.is_empty() || job.lanes.iter().any(is_wanted));
         jobs.sort_by_key(|job| Reverse(job.stored_bytes().max(1).ilog2()));
         jobs

@@ -5,8 +5,8 @@ use tracedrop_model::{
 };
 use tracedrop_store::{BLOCK_ROWS, Batch, RowBuffer, SeriesKind, Tally};
 
-use crate::excerpt::{Excerpt, Sieve};
 use crate::open_track::OpenTrack;
+use crate::portion::{Portion, Sieve};
 
 /// A batch leaves when it has reached either size.
 const BATCH_SEALED_BYTES: usize = 1 << 20;
@@ -58,8 +58,8 @@ impl<O: Outlet> Ingest<O> {
         }
     }
 
-    pub fn keeping(self, excerpt: Option<Excerpt>) -> Self {
-        Ingest { sieve: excerpt.map(Sieve::new), ..self }
+    pub fn keeping(self, portion: Option<Portion>) -> Self {
+        Ingest { sieve: portion.map(Sieve::new), ..self }
     }
 
     /// Seals and delivers all that the job left behind.

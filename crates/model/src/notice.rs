@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum NoticeKind {
     OutOfRoom,
-    Excerpt,
+    Portion,
     DamagedArchive,
     MissingFile,
     MissingLocalDefinitions,
@@ -45,7 +45,7 @@ impl NoticeKind {
         use NoticeKind::*;
         match self {
             OutOfRoom => "There was no room for the whole trace, so reading stopped",
-            Excerpt => "Only a part of the trace was loaded, and times count from the start of that",
+            Portion => "Only a part of the trace was loaded, and times count from the start of that",
             DamagedArchive => "An archive is cut short or damaged; whatever it held after that point is missing",
             MissingFile => "A file of the trace is missing, and its events with it",
             MissingLocalDefinitions => "A lane's own definitions are missing, so its names and times may be wrong",

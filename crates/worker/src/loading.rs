@@ -10,7 +10,7 @@ use futures::{FutureExt, StreamExt};
 use js_sys::{Array, ArrayBuffer};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use tracedrop_engine::excerpt::Excerpt;
+use tracedrop_engine::portion::Portion;
 use tracedrop_engine::{Loader, Trace};
 use tracedrop_formats::{Context, Job};
 use tracedrop_ingest::Outlet;
@@ -29,7 +29,7 @@ const JOBS_IN_HAND: usize = 2;
 
 #[derive(Serialize, Deserialize)]
 enum ToLoader {
-    /// The definitions, the context, the excerpt and the budget, encoded once for all loaders.
+    /// The definitions, the context, the portion and the budget, encoded once for all loaders.
     Plan(ByteBuf),
     /// Attached: the blob of each of its files.
     Job(Job),
@@ -110,14 +110,14 @@ impl Outlet for SharedPort<'_> {
 pub(crate) async fn load(mailbox: Mailbox) {
     let mut letters = mailbox.letters();
     let Some(Letter { body: ToLoader::Plan(plan), .. }) = letters.next().await else { return };
-    let (definitions, context, excerpt, budget_bytes): (Definitions, Context, Option<Excerpt>, usize) =
+    let (definitions, context, portion, budget_bytes): (Definitions, Context, Option<Portion>, usize) =
         postcard::from_bytes(&plan).expect("it is of this build");
     let ((going, stop), (jobs, papers)) = (oneshot::channel(), Default::default());
     let port = Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs, in_flight: 0, papers, going: Some(going) });
     let stop = stop.shared();
     let scratch = Arc::new(Scratch::default());
     let blobs = Blobs::within(scratch.budget(budget_bytes));
-    let mut loader = Loader::new(definitions, excerpt, SharedPort(&port, &blobs, &scratch));
+    let mut loader = Loader::new(definitions, portion, SharedPort(&port, &blobs, &scratch));
     loop {
         let (job, attachments) = port.lock().await.next_job().await;
         job.files.iter().zip(attachments).for_each(|(file, blob)| blobs.insert(file.source, blob.into()));
@@ -139,7 +139,7 @@ pub(crate) struct Loaders {
 impl Loaders {
     pub fn start(ports: Vec<Mailbox>, trace: &Trace, blobs: &Blobs) -> Loaders {
         let plan =
-            postcard::to_vec(&(&trace.plan.definitions, &trace.plan.context, &trace.excerpt, blobs.budget().bytes))
+            postcard::to_vec(&(&trace.plan.definitions, &trace.plan.context, &trace.portion, blobs.budget().bytes))
                 .expect("a plan is plain data");
         let (plan, jobs) = (ToLoader::Plan(plan.into()), trace.jobs());
         ports.iter().take(jobs.len()).for_each(|port| port.send(&plan));

@@ -4,10 +4,10 @@ use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tracedrop_engine::diagnosis::{DiagnosisOf, DigestOf, ForecastOf, Timing};
-use tracedrop_engine::excerpt::{Excerpt, ExcerptOf};
 use tracedrop_engine::io::{FirstIoOperations, IoListing, IoOf, IoOffsetsOf, IoRegionsOf, IoWindowsOf};
 use tracedrop_engine::link::{FragmentOf, ViewOf};
 use tracedrop_engine::pictures::{FrameOf, OverviewOf};
+use tracedrop_engine::portion::{Portion, PortionOf};
 use tracedrop_engine::queries::*;
 use tracedrop_engine::records::{CountRecords, RecordsFrom};
 use tracedrop_engine::replay::SweepOf;
@@ -26,7 +26,7 @@ pub enum Origin {
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     pub origin: Origin,
-    pub excerpt: Option<Excerpt>,
+    pub portion: Option<Portion>,
     pub budget_bytes: usize,
 }
 
@@ -145,7 +145,7 @@ requests!(
     IoOffsetsOf,
     FirstIoOperations,
     MainPhase,
-    ExcerptOf,
+    PortionOf,
     SweepOf,
     DiagnosisOf,
     ForecastOf,

@@ -58,7 +58,7 @@ impl Every {
 }
 
 pub(crate) async fn serve(
-    Order { origin, excerpt, budget_bytes }: Order,
+    Order { origin, portion, budget_bytes }: Order,
     files: Array,
     ports: Array,
     mut letters: Letters<ToWorker>,
@@ -72,7 +72,7 @@ pub(crate) async fn serve(
         }
     };
     let mut trace = trace.and_then(with_times).map_err(|error| error.to_string())?;
-    excerpt.into_iter().for_each(|excerpt| trace.narrow(excerpt));
+    portion.into_iter().for_each(|portion| trace.narrow(portion));
     let mut trace = Rc::new(trace);
     let ports: Vec<_> = ports.into_iter().map(Mailbox::new).collect();
     let turns = MessageChannel::new().map_err(describe)?;

@@ -7,8 +7,8 @@ use futures::channel::mpsc::unbounded;
 use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer};
-use tracedrop_engine::excerpt::Excerpt;
 use tracedrop_engine::io::IoListing;
+use tracedrop_engine::portion::Portion;
 use tracedrop_engine::queries::Query;
 use tracedrop_engine::saving::Saving;
 use tracedrop_formats::Rewrite;
@@ -82,8 +82,8 @@ impl Client {
             Input::Url(url) => (Origin::Url(address::absolute(url)), Array::new()),
             Input::Part(..) => unreachable!("a whole is no part"),
         };
-        let excerpt = if let Input::Part(_, excerpt) = input { Some(Excerpt::clone(excerpt)) } else { None };
-        let order = Order { origin, excerpt, budget_bytes: budget_bytes()? };
+        let portion = if let Input::Part(_, portion) = input { Some(Portion::clone(portion)) } else { None };
+        let order = Order { origin, portion, budget_bytes: budget_bytes()? };
         Mailbox::new(&workers.query.0).send_with(&ToWorker::Open(order.into()), Array::of2(&blobs, &ports), ports);
 
         let all: Vec<Worker> = workers.loaders.iter().chain([&workers.query]).map(|own| own.0.clone()).collect();

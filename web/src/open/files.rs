@@ -5,7 +5,7 @@ use futures::future::{LocalBoxFuture, try_join_all};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{body, window};
 use js_sys::{Array, Promise, Reflect};
-use tracedrop_engine::excerpt::Excerpt;
+use tracedrop_engine::portion::Portion;
 use tracedrop_worker::mail::describe;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -27,7 +27,7 @@ pub enum Source {
     Url(String),
     /// Written in this page.
     Made(NamedFile),
-    Part(Input, Rc<Excerpt>),
+    Part(Input, Rc<Portion>),
 }
 
 /// What a worker can open.
@@ -35,7 +35,7 @@ pub enum Source {
 pub enum Input {
     Files(Vec<NamedFile>),
     Url(String),
-    Part(Box<Input>, Rc<Excerpt>),
+    Part(Box<Input>, Rc<Portion>),
 }
 
 impl Input {
@@ -54,7 +54,7 @@ impl Source {
                 Ok(Input::Files(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect()))
             }
             Source::Url(url) => Ok(Input::Url(url)),
-            Source::Part(whole, excerpt) => Ok(Input::Part(whole.into(), excerpt)),
+            Source::Part(whole, portion) => Ok(Input::Part(whole.into(), portion)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! For a trace that found no room: what is missing, and a form to load a part of it.
 
 use tracedrop_analysis::{LaneFilter, Scope};
-use tracedrop_engine::excerpt::ExcerptOf;
+use tracedrop_engine::portion::PortionOf;
 use tracedrop_model::NoticeKind;
 use tracedrop_render::units;
 use yew::prelude::*;
@@ -26,11 +26,11 @@ pub fn LoadPart() -> Html {
     let (client, set_refusal) = (session.client.clone(), refusal.setter());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        let (asked, input) = (client.ask(ExcerptOf(scope.clone())), client.input.clone());
+        let (asked, input) = (client.ask(PortionOf(scope.clone())), client.input.clone());
         let (on_open, set_refusal) = (on_open.clone(), set_refusal.clone());
         wasm_bindgen_futures::spawn_local(async move {
             match asked.await.map(|answered| answered.answer) {
-                Some(Ok(excerpt)) => on_open.emit(Source::Part(input, excerpt)),
+                Some(Ok(portion)) => on_open.emit(Source::Part(input, portion)),
                 refused => set_refusal.set(refused.and_then(Result::err)),
             }
         });

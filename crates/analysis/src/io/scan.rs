@@ -93,7 +93,7 @@ impl Handles<'_> {
         let entry = self.handles.entry(key);
         self.latest = entry.index();
         // The file may have been used before the part that was loaded.
-        let is_whole = || self.store.findings.notices.iter().all(|own| own.kind != NoticeKind::Excerpt);
+        let is_whole = || self.store.findings.notices.iter().all(|own| own.kind != NoticeKind::Portion);
         entry.or_insert_with(|| Handle { position: is_whole().then_some(0), opened: None });
     }
 

@@ -4,7 +4,7 @@ use pollster::block_on;
 use proptest::prelude::*;
 use tracedrop_analysis::messages::{Messages, messages};
 use tracedrop_analysis::{Result, Unavailable};
-use tracedrop_ingest::{Excerpt, match_messages};
+use tracedrop_ingest::{Portion, match_messages};
 use tracedrop_model::{Channel, Event, Interval, MessageEnd, NoticeKind, Pace, Sink, Time, natural_order};
 use tracedrop_store::{BLOCK_ROWS, Rows, SeriesKind, Store};
 
@@ -126,9 +126,9 @@ fn no_messages_is_said_and_not_shown_as_zero() {
 }
 
 #[test]
-fn a_message_that_crosses_into_an_excerpt_shifts_no_other() {
-    let excerpt = Some(Excerpt { window: span(10, 100), lanes: None, label: String::new() });
-    let store = Loading { excerpt, ..Loading::default() }.store(definitions(2, [""; 0]), span(0, 200), |sink| {
+fn a_message_that_crosses_into_a_portion_shifts_no_other() {
+    let portion = Some(Portion { window: span(10, 100), lanes: None, label: String::new() });
+    let store = Loading { portion, ..Loading::default() }.store(definitions(2, [""; 0]), span(0, 200), |sink| {
         [(1, 2), (8, 12), (20, 25), (90, 110)].into_iter().for_each(|times| message(sink, (0, 1), times, 8));
     });
     assert_eq!(arrivals(&store), [(20, Some(25)), (90, None)].into());

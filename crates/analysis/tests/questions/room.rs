@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use pollster::block_on;
 use proptest::prelude::*;
 use tracedrop_analysis::profile::{Grouping, profile};
-use tracedrop_ingest::Excerpt;
+use tracedrop_ingest::Portion;
 use tracedrop_model::{Interval, Pace};
 use tracedrop_source::{Budget, ReadAt, ScratchFile};
 use tracedrop_store::{BLOCK_EVENTS, Store};
@@ -47,7 +47,7 @@ fn within_budget(room: usize) -> (Store, u64) {
     let disk = Arc::new(Disk { bytes: Mutex::default(), room });
     let file: Arc<dyn ScratchFile> = disk.clone();
     let budget = Budget { bytes: BUDGET_BYTES, new_file: Arc::new(move || Ok(file.clone())) };
-    let store = RandomTrace::loaded(1, &SHAPES, Loading { budget, excerpt: None }).store;
+    let store = RandomTrace::loaded(1, &SHAPES, Loading { budget, portion: None }).store;
     (store, disk.bytes.lock().unwrap().len() as u64)
 }
 
@@ -79,11 +79,11 @@ proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn an_excerpt_has_the_profile_of_its_window(edges in edges()) {
+    fn a_portion_has_the_profile_of_its_window(edges in edges()) {
         let whole = RandomTrace::new(1, &SHAPES);
         let window = whole.window(edges);
-        let excerpt = Some(Excerpt { window, lanes: None, label: String::new() });
-        let part = RandomTrace::loaded(1, &SHAPES, Loading { excerpt, ..Loading::default() });
+        let portion = Some(Portion { window, lanes: None, label: String::new() });
+        let part = RandomTrace::loaded(1, &SHAPES, Loading { portion, ..Loading::default() });
         prop_assert_eq!(times(&part.store, Interval::ALL), times(&whole.store, window));
     }
 }

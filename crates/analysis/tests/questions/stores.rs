@@ -3,7 +3,7 @@
 use pollster::block_on;
 use proptest::test_runner::{Config, RngSeed};
 use tracedrop_analysis::{Scope, Selection};
-use tracedrop_ingest::{Excerpt, Ingest};
+use tracedrop_ingest::{Ingest, Portion};
 use tracedrop_model::{
     Definitions, Id, Interval, Lane, LaneId, Layer, LayerId, Region, RegionId, Sink, Time, natural_order,
 };
@@ -46,13 +46,13 @@ pub fn store(definitions: Definitions, run: Interval, fill: impl FnOnce(&mut Tes
 #[derive(Default)]
 pub struct Loading {
     pub budget: Budget,
-    pub excerpt: Option<Excerpt>,
+    pub portion: Option<Portion>,
 }
 
 impl Loading {
     pub fn store(self, definitions: Definitions, run: Interval, fill: impl FnOnce(&mut TestSink)) -> Store {
         let mut batches = Vec::new();
-        let mut sink = Ingest::new(definitions.clone(), &mut batches).keeping(self.excerpt);
+        let mut sink = Ingest::new(definitions.clone(), &mut batches).keeping(self.portion);
         fill(&mut sink);
         sink.extend_span(run);
         block_on(sink.finish_job());

@@ -32,7 +32,7 @@ impl Outlet for ToStore {
 
 /// Reads every job, on all cores. `progress` hears how many bytes are read so far.
 pub fn load_events(trace: &mut Trace, storage: &(dyn Storage + Sync), mut progress: impl FnMut(u64)) -> Result<()> {
-    let (plan, jobs, excerpt) = (trace.plan.clone(), trace.jobs(), &trace.excerpt.clone());
+    let (plan, jobs, portion) = (trace.plan.clone(), trace.jobs(), &trace.portion.clone());
     let threads = thread::available_parallelism().map_or(1, usize::from).min(jobs.len());
     let jobs = Mutex::new(jobs.into_iter());
     let next_job = || jobs.lock().expect("no loader panics").next();
@@ -43,7 +43,7 @@ pub fn load_events(trace: &mut Trace, storage: &(dyn Storage + Sync), mut progre
             let (outlet, plan) =
                 (ToStore { loader_number, batches: batches.clone(), has_store: Some(has_store) }, &plan);
             scope.spawn(move || {
-                let mut loader = Loader::new(plan.definitions.clone(), excerpt.clone(), outlet);
+                let mut loader = Loader::new(plan.definitions.clone(), portion.clone(), outlet);
                 let read_all = pin!(async {
                     while let Some(job) = next_job() {
                         loader.read(&plan.context, &job, storage).await?;

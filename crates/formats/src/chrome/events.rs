@@ -244,11 +244,11 @@ impl<S: Sink> Reader<'_, S> {
             let Some(lane) = *lane else { continue };
             tell_calls(thread, lane, &self.arguments, self.sink).await;
         }
-        std::mem::take(&mut self.flows).tell(&lanes.of_threads, self.sink).await;
         self.tell_instants(&lanes).await;
     }
 
     async fn tell_instants(self, lanes: &Lanes) {
+        self.flows.tell(&lanes.of_threads, self.sink).await;
         let text_key = self.sink.definitions().texts.find("text");
         let pieces = self.samples.sorted().map(|own| (true, own)).chain(self.markers.sorted().map(|own| (false, own)));
         for (done, (is_sample, Piece { time, subject, extra, .. })) in (1usize..).zip(pieces) {

@@ -111,7 +111,7 @@ impl<'a> Cursor<'a> {
             }
             b'{' | b'[' => self.nested(),
             _ => {
-                let len = find(self.rest, [b',', b'}', b'"'])?;
+                let len = find(self.rest, *b",}\"")?;
                 let bare = self.rest.split_off(..len)?.trim_ascii_end();
                 (len > 0).then_some(Token::Bare(bare))
             }
@@ -122,7 +122,7 @@ impl<'a> Cursor<'a> {
     fn rest_of_text(&mut self) -> Option<&'a [u8]> {
         let (text, mut len) = (self.rest, 0);
         loop {
-            len += find(&text[len..], [b'"', b'\\'])?;
+            len += find(&text[len..], *b"\"\\")?;
             match text[len] {
                 b'"' => {
                     self.rest = &text[len + 1..];
@@ -141,7 +141,7 @@ impl<'a> Cursor<'a> {
     fn nested(&mut self) -> Option<Token<'a>> {
         let (onward, mut depth) = (self.rest, 0usize);
         loop {
-            self.rest = &self.rest[find(self.rest, [b'"', b'{', b'}', b'[', b']'])?..];
+            self.rest = &self.rest[find(self.rest, *b"\"{}[]")?..];
             let (&byte, rest) = self.rest.split_first().filter(|&(&byte, _)| byte != 0)?;
             self.rest = rest;
             match byte {

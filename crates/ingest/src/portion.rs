@@ -9,7 +9,7 @@ use tracedrop_model::{Channel, Collective, Definitions, Event, Id, Interval, Lan
 use tracedrop_store::CallBlock;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Excerpt {
+pub struct Portion {
     pub window: Interval,
     /// By key. None for all.
     pub lanes: Option<BTreeSet<String>>,
@@ -17,14 +17,14 @@ pub struct Excerpt {
     pub label: String,
 }
 
-impl Excerpt {
+impl Portion {
     pub fn has_lane(&self, lane: &Lane) -> bool {
         self.lanes.as_ref().is_none_or(|keys| keys.contains(&lane.key))
     }
 }
 
 pub(crate) struct Sieve {
-    excerpt: Excerpt,
+    portion: Portion,
     /// By lane, as far as they have been met.
     has_lane: Vec<bool>,
     /// How many more sends than receives each channel had before the window.
@@ -34,23 +34,23 @@ pub(crate) struct Sieve {
 }
 
 impl Sieve {
-    pub fn new(excerpt: Excerpt) -> Sieve {
-        Sieve { excerpt, has_lane: Vec::new(), early_sends: FxHashMap::default(), collectives: FxHashMap::default() }
+    pub fn new(portion: Portion) -> Sieve {
+        Sieve { portion, has_lane: Vec::new(), early_sends: FxHashMap::default(), collectives: FxHashMap::default() }
     }
 
     fn has_lane(&mut self, lane: LaneId, definitions: &Definitions) -> bool {
         let new = (self.has_lane.len()..=lane.index()).map(|index| &definitions.lanes[LaneId::from_index(index)]);
-        self.has_lane.extend(new.map(|own| self.excerpt.has_lane(own)));
+        self.has_lane.extend(new.map(|own| self.portion.has_lane(own)));
         self.has_lane[lane.index()]
     }
 
     pub fn span(&self, span: Interval) -> Interval {
-        if self.excerpt.window.meets(span) { self.excerpt.window.clip(span) } else { Interval::NOTHING }
+        if self.portion.window.meets(span) { self.portion.window.clip(span) } else { Interval::NOTHING }
     }
 
     /// The calls that cross an edge of the window begin or end there.
     pub fn calls(&mut self, lane: LaneId, block: &CallBlock, definitions: &Definitions) -> Option<CallBlock> {
-        let window = self.excerpt.window;
+        let window = self.portion.window;
         if !self.has_lane(lane, definitions) || !window.meets(block.span()) {
             return None;
         }
@@ -71,7 +71,7 @@ impl Sieve {
 
     #[inline(never)]
     pub fn event(&mut self, lane: LaneId, mut event: Event, definitions: &Definitions) -> Option<Event> {
-        let (has_lane, window, time) = (self.has_lane(lane, definitions), self.excerpt.window, event.posted());
+        let (has_lane, window, time) = (self.has_lane(lane, definitions), self.portion.window, event.posted());
         match &mut event {
             Event::Send(end) if time < window.start => self.count_early(end.channel, 1),
             Event::Receive(end) if time < window.start => self.count_early(end.channel, -1),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::{LaneFilter, Result, Scope};
 use tracedrop_formats::Job;
-pub use tracedrop_ingest::Excerpt;
+pub use tracedrop_ingest::Portion;
 use tracedrop_model::{Interval, NoticeKind, Pace, Place, units};
 
 use crate::Trace;
@@ -13,9 +13,9 @@ const MOST_NAMED: usize = 12;
 
 impl Trace {
     /// For a trace whose events are still to be loaded.
-    pub fn narrow(&mut self, excerpt: Excerpt) {
-        self.store.findings.notices.add(NoticeKind::Excerpt, || Place(excerpt.label.clone()));
-        self.excerpt = Some(excerpt);
+    pub fn narrow(&mut self, portion: Portion) {
+        self.store.findings.notices.add(NoticeKind::Portion, || Place(portion.label.clone()));
+        self.portion = Some(portion);
     }
 
     /// Notes that these jobs were left undone, in part or whole.
@@ -42,14 +42,14 @@ impl Trace {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ExcerptOf(pub Scope);
+pub struct PortionOf(pub Scope);
 
-impl Query for ExcerptOf {
-    type Answer = Excerpt;
+impl Query for PortionOf {
+    type Answer = Portion;
 
-    async fn answer(&self, trace: &Trace, _: &Pace) -> Result<Excerpt> {
+    async fn answer(&self, trace: &Trace, _: &Pace) -> Result<Portion> {
         let (Scope { from_s, to_s, lanes, .. }, clock) = (&self.0, trace.store.clock());
-        let earlier = trace.excerpt.as_ref();
+        let earlier = trace.portion.as_ref();
         let whole = earlier.map_or(Interval::ALL, |own| own.window);
         // The range may lie past all that was read.
         let start = from_s.filter(|&from_s| from_s > 0.0).map_or(whole.start, |from_s| clock.time_at(from_s));
@@ -63,6 +63,6 @@ impl Query for ExcerptOf {
             keys.as_ref().map(|_| format!("lanes {}", lanes.pattern)),
         ];
         let label = words.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        Ok(Excerpt { window, lanes: keys.or_else(|| earlier?.lanes.clone()), label })
+        Ok(Portion { window, lanes: keys.or_else(|| earlier?.lanes.clone()), label })
     }
 }
