@@ -9,6 +9,6 @@ export default [
   // These run in Node and send functions to the page.
   {
     files: ['tests/**', 'bench/**'],
-    languageOptions: { globals: { ...globals.node, ...globals.browser, tracedrop: 'readonly' } },
+    languageOptions: { globals: { ...globals.node, ...globals.browser, tracedrop: 'readonly', bench: 'readonly' } },
   },
 ];

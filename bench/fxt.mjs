@@ -3,7 +3,6 @@
 // A task takes about 50 events, as in real traces; with --lean only the 9 that make the task graph.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 const WORKERS = 8, TILES = 64, TILE_BYTES = 65536, RUN_KEY = 77, STEP_NS = 1_500_000;
 const [MAIN_THREAD, MPI_THREAD, FIRST_WORKER_THREAD] = [1, 2, 10];
@@ -107,7 +106,7 @@ export function writeFxtRun(folder, ranks, leastTasks, isLean = false) {
   return { files, events, tasks: steps * ranks * TILES };
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
+if (import.meta.main) {
   const [folder, ranks, tasks, option] = process.argv.slice(2);
   console.log(writeFxtRun(folder, Number(ranks), Number(tasks), option === '--lean'));
 }

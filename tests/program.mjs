@@ -3,9 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-export const root = fileURLToPath(new URL('..', import.meta.url));
+export const root = path.dirname(import.meta.dirname);
 export const demo = path.join(root, 'demos/stencil.tar.gz');
 export const fixture = name => path.join(root, 'tests/fixtures', name);
 

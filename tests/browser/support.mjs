@@ -1,11 +1,11 @@
 // A static host, a browser and the command line, for the tests to compare.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { chromium } from 'playwright-core';
 import { root, scratch } from '../program.mjs';
+import { launchOptions } from './chromium.mjs';
 import { serve } from './host.mjs';
 
 export { cli, cliJson, demo, fixture, root, scratch } from '../program.mjs';
@@ -13,11 +13,7 @@ export { cli, cliJson, demo, fixture, root, scratch } from '../program.mjs';
 const server = await serve(path.join(root, 'dist'));
 export const site = server.url;
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync', '--disable-background-networking',
-    '--disable-component-update'],
-});
+const browser = await chromium.launch(launchOptions);
 after(async () => {
   await browser.close();
   server.close();

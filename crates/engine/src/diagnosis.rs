@@ -61,7 +61,7 @@ impl Query for DiagnosisOf {
     type Answer = Diagnosis;
 
     async fn answer(&self, trace: &Trace, pace: &Pace) -> Result<Diagnosis> {
-        let kept = Some(&trace.diagnosis).filter(|_| self.0 == Scope::default());
+        let kept = (self.0 == Scope::default()).then_some(&trace.diagnosis);
         if let Some(diagnosis) = kept.and_then(OnceCell::get) {
             return Ok(diagnosis.clone());
         }
