@@ -44,7 +44,7 @@ fn a_refusal_changes_no_file() {
     fs::rename(folder.path().join("old.prv"), folder.path().join("old.prv.gz")).unwrap();
     let before = contents(&folder);
     for (arguments, status, reason) in [
-        ("convert in.json -o out.txt", 2, "must end in one of .otf2, .otf, .paje, .prv, .json"),
+        ("convert in.json -o out.txt", 2, "must end in one of .tdrop, .otf2, .otf, .paje, .prv, .json"),
         ("convert in.json -o old.prv", 2, "exists. Pass --force"),
         ("convert in.json -o ./in.json --force", 2, "is the input"),
         ("convert old.prv.gz -o old.prv --force", 2, "is the input, or a file of it"),
