@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { launchOptions } from '../tests/browser/chromium.mjs';
 import { serve } from '../tests/browser/host.mjs';
@@ -48,7 +49,8 @@ export async function browse(folder, body) {
   }
   page.setDefaultTimeout(PATIENCE_MS);
   try {
-    return await body({ page, host, followMemory });
+    const stuck = setTimeout(PATIENCE_MS, null, { ref: false }).then(() => Promise.reject(new Error('the page is stuck')));
+    return await Promise.race([body({ page, host, followMemory }), stuck]);
   } finally {
     clearInterval(timer);
     await context.close();

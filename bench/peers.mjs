@@ -93,7 +93,9 @@ export const bareReading = ({ folder }) => () => browse(folder, async ({ page })
   return page.evaluate(async () => {
     async function drain({ data: file }) {
       const reader = file.stream().getReader({ mode: 'byob' });
-      for (let part = { value: new Uint8Array(1 << 20) }; !part.done;) part = await reader.read(new Uint8Array(part.value.buffer));
+      for (let part = new Uint8Array(1 << 20), left = file.size; left > 0; left -= part.length) {
+        ({ value: part } = await reader.read(new Uint8Array(part.buffer)));
+      }
       postMessage(null);
     }
     const script = URL.createObjectURL(new Blob([`onmessage = ${drain}`])), files = [...document.querySelector('input').files];

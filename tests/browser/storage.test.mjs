@@ -57,7 +57,7 @@ test('with full storage the page keeps what it has read, names what is missing, 
   await session.send('Storage.overrideQuotaForOrigin', { origin: new URL(site).origin, quotaSize: 100_000 });
   await open(page, run);
   const form = page.getByRole('form', { name: 'Load a part' });
-  assert.match(await form.innerText(), /storage is full; read .* of .*; cut short or missing: rank \d+, .*rank 23\)/);
+  assert.match(await form.innerText(), /storage is full; read .* of .*; cut short or missing: .*rank \d+ to rank 23\)/);
   const { locations, notices } = await page.evaluate(() => tracedrop.summary());
   assert.ok(locations > 0 && locations < LANES);
   assert.equal(notices[0].kind, 'out_of_room');

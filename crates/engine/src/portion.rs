@@ -1,15 +1,15 @@
 //! A trace that found no room: what is missing from it, and the part to load in its place.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use tracedrop_analysis::{LaneFilter, Result, Scope};
 use tracedrop_formats::Job;
 pub use tracedrop_ingest::Portion;
-use tracedrop_model::{Interval, NoticeKind, Pace, Place, units};
+use tracedrop_model::{Interval, LaneId, NoticeKind, Pace, Place, units};
 
 use crate::Trace;
 use crate::queries::Query;
-
-const MOST_NAMED: usize = 12;
 
 impl Trace {
     /// For a trace whose events are still to be loaded.
@@ -21,23 +21,23 @@ impl Trace {
     /// Notes that these jobs were left undone, in part or whole.
     pub fn stop_short(&mut self, unfinished: &[Job], cause: &str) {
         self.store.findings.span.include(self.store.stored_span);
-        let names_of = |job: &Job| -> Vec<String> {
-            match &job.lanes[..] {
-                [] => job.files.iter().map(|file| file.name().to_owned()).collect(),
-                lanes => lanes.iter().map(|&lane| self.store.definitions.lanes[lane].name.clone()).collect(),
-            }
-        };
-        let mut names: Vec<String> = unfinished.iter().flat_map(names_of).collect();
-        names.sort_by(|a, b| tracedrop_model::compare_names(a, b));
-        names.dedup();
-        if names.len() > MOST_NAMED {
-            let last = names.len() - 1;
-            names.splice(MOST_NAMED - 1..last, [format!("{} more", units::count((last + 1 - MOST_NAMED) as u64))]);
-        }
         let [read, total] = [self.read_bytes, self.input_bytes()].map(|bytes| units::bytes(bytes as f64));
         let end = units::seconds(self.store.clock().duration_s());
-        let place = format!("{cause}; read {read} of {total}, up to {end}; cut short or missing: {}", names.join(", "));
+        let place = format!("{cause}; read {read} of {total}, up to {end}; cut short or missing: {}", self.names_of(unfinished));
         self.store.findings.notices.add(NoticeKind::OutOfRoom, || Place(place));
+    }
+
+    /// Their lanes, with neighbours as one stretch, or where those are not known their files.
+    fn names_of(&self, jobs: &[Job]) -> String {
+        let lanes: BTreeSet<LaneId> = jobs.iter().flat_map(|job| job.lanes.iter().copied()).collect();
+        let name = |lane: LaneId| &self.store.definitions.lanes[lane].name;
+        let stretches = self.order().split(|lane| !lanes.contains(lane)).filter_map(|stretch| match *stretch {
+            [] => None,
+            [lane] => Some(name(lane).clone()),
+            [first, .., last] => Some(format!("{} to {}", name(first), name(last))),
+        });
+        let files = jobs.iter().flat_map(|job| &job.files).filter(|_| lanes.is_empty());
+        stretches.chain(files.map(|file| file.name().to_owned())).collect::<Vec<_>>().join(", ")
     }
 }
 
