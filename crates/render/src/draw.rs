@@ -1,4 +1,4 @@
-//! Draws a [`Picture`] on any plotters backend: a canvas, an SVG file or a bitmap.
+//! Draws a [`Picture`] as a file, on a plotters backend.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use plotters::prelude::*;

@@ -25,8 +25,9 @@ use crate::scratch::Scratch;
 use crate::tasks::Tasks;
 
 const PROGRESS_EVERY_MS: f64 = 250.0;
-/// Each repaint takes a core from the loaders.
-const REPAINT_EVERY_MS: f64 = 700.0;
+/// Each repaint takes a core from the loaders, so the wait for the next grows by this factor, up to the longest.
+const REPAINT_BACKOFF: f64 = 3.0;
+const LONGEST_REPAINT_WAIT_MS: f64 = 2500.0;
 const WAITING_TURN_MS: u32 = 4;
 /// No store that is under this part of the budget has pages to write, nor has anything that is made from it.
 const SCRATCH_AFTER_PART: u64 = 16;
@@ -88,7 +89,7 @@ pub(crate) async fn serve(
     events.push(arrivals.map(|(trace, timing)| Event::Retimed(trace, timing)).boxed_local());
 
     let (mut loaders, total_bytes) = (Loaders::start(ports, &trace, &blobs), trace.input_bytes());
-    let (mut progress, mut repaint) = (Every::new(PROGRESS_EVERY_MS), Every::new(REPAINT_EVERY_MS));
+    let (mut progress, mut repaint) = (Every::new(PROGRESS_EVERY_MS), Every::new(PROGRESS_EVERY_MS));
     let (mut is_loading, mut has_turn) = (true, false);
     loop {
         if is_loading && loaders.are_done() {
@@ -97,7 +98,11 @@ pub(crate) async fn serve(
         } else if is_loading && progress.is_due() {
             page().send(&ToPage::Reading { bytes: trace.read_bytes, total_bytes });
             if repaint.is_due() {
-                page().send(&ToPage::Grown(Stage::Reading, Box::new(trace.info())));
+                repaint.period_ms = (REPAINT_BACKOFF * repaint.period_ms).min(LONGEST_REPAINT_WAIT_MS);
+                let mut info = trace.info();
+                // What seems to be missing may still come.
+                info.catalog.notices = Default::default();
+                page().send(&ToPage::Grown(Stage::Reading, Box::new(info)));
             }
         }
         if !has_turn && tasks.has_work(is_loading) {

@@ -1,13 +1,13 @@
 use std::rc::Rc;
 
 use js_sys::{ArrayBuffer, Uint8ClampedArray};
-use plotters_canvas::CanvasBackend;
 use tracedrop_render::picture::{Picture, Point};
-use tracedrop_render::{Theme, draw};
+use tracedrop_render::Theme;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement, ImageData};
 use yew::prelude::*;
 
+use super::pen::Pen;
 use super::use_theme;
 
 /// A picture with the pixels of its raster, if it has one.
@@ -46,8 +46,8 @@ impl Drawing {
             let image = ImageData::new_with_js_u8_clamped_array(&Uint8ClampedArray::new(pixels), raster.width as u32)?;
             context.put_image_data(&image, scaled(raster.place.left).into(), scaled(raster.place.top).into())?;
         }
-        let mut backend = CanvasBackend::with_canvas_object(canvas.clone()).ok_or("no canvas")?;
-        Ok(draw::shapes(&self.picture, &mut backend, self.pixel_ratio, self.pixel_ratio)?)
+        let mut pen = Pen::new(&context, self.pixel_ratio);
+        self.picture.shapes.iter().try_for_each(|shape| pen.draw(shape))
     }
 }
 

@@ -3,6 +3,7 @@
 mod canvas;
 mod controls;
 mod figure;
+mod pen;
 mod save;
 mod size;
 mod splitter;

@@ -8,7 +8,7 @@ use tracedrop_model::{
 use tracedrop_source::{Lines, Storage};
 
 use super::Context;
-use super::layers::{CallType, Calls, tree_layer};
+use super::layers::{CallType, Calls, Change, Teller, tree_layer};
 use super::meanings::{self, COLLECTIVE_CALL, COLLECTIVE_FIELDS, Meaning, STATES, meaning};
 use super::shortcut::{Cut, Shortcuts};
 use super::syntax::{EVENT, KIND_NAMES, Line, Thread, take_line};
@@ -35,6 +35,7 @@ pub async fn read_events(context: &Context, job: &Job, storage: &dyn Storage, si
         types: FxHashMap::default(),
         regions: FxHashMap::default(),
         shortcuts: Shortcuts::default(),
+        teller: Teller::default(),
     };
     while let Some((_, slice)) = lines.next_completed_slice()? {
         reader.read(slice);
@@ -62,7 +63,8 @@ struct LaneState {
 
 #[derive(Clone, Copy)]
 enum Use {
-    Call(CallType),
+    /// With its position among the call types.
+    Call(u32),
     Counter(CounterId),
     Remark,
 }
@@ -79,9 +81,10 @@ struct Reader<'a, S> {
     positions: SparseTable<2, usize>,
     lanes: Vec<LaneState>,
     types: FxHashMap<u64, Use>,
-    /// By the number of a call type from 1, or 0 for states, and by value.
-    regions: FxHashMap<(usize, u64), RegionId>,
+    /// By call type, or none for states, and by value.
+    regions: FxHashMap<(Option<u32>, u64), RegionId>,
     shortcuts: Shortcuts,
+    teller: Teller,
 }
 
 impl<S: Sink> Reader<'_, S> {
@@ -117,11 +120,11 @@ impl<S: Sink> Reader<'_, S> {
     fn take_shortcuts<'a>(&mut self, mut text: &'a [u8]) -> &'a [u8] {
         let (mut span, mut lines) = (self.span, 0);
         while let Some(cut) = Cut::of(text)
-            && let Some((lane, (kind, region))) = self.shortcuts.get(&cut)
+            && let Some((lane, change)) = self.shortcuts.get(&cut)
         {
             let lane = &mut self.lanes[lane];
             lane.last = lane.last.max(cut.time);
-            lane.calls.take(lane.id, kind, cut.time, *region, self.sink);
+            lane.calls.take(cut.time, change, &mut self.teller, self.sink);
             span.include(Interval::at(cut.time));
             (text, lines) = (&text[cut.len..], lines + 1);
         }
@@ -136,8 +139,8 @@ impl<S: Sink> Reader<'_, S> {
             && code != COLLECTIVE_CALL
             && let Some(cut) = Cut::of(onward)
         {
-            let region = self.regions.get(&(kind.number, value)).copied();
-            self.shortcuts.add(&cut, lane, (kind, region));
+            let region = self.regions.get(&(Some(kind), value)).copied();
+            self.shortcuts.add(&cut, lane, Change { kind, region });
         }
     }
 
@@ -150,7 +153,7 @@ impl<S: Sink> Reader<'_, S> {
     fn add_lane(&mut self, thread: Thread) -> usize {
         let id = self.context.naming.lane(thread, None, self.sink.definitions());
         self.positions.add(words(thread), self.lanes.len());
-        self.lanes.push(LaneState { id, states: None, calls: Calls::default(), last: Time::MIN, collective: None });
+        self.lanes.push(LaneState { id, states: None, calls: Calls::new(id), last: Time::MIN, collective: None });
         self.lanes.len() - 1
     }
 
@@ -170,7 +173,7 @@ impl<S: Sink> Reader<'_, S> {
         }
         let (lane, sink) = (&mut self.lanes[lane], &mut *self.sink);
         let define = || sink.definitions().regions.intern(meanings::state(state, &self.context.names));
-        let region = *self.regions.entry((0, state)).or_insert_with(define);
+        let region = *self.regions.entry((None, state)).or_insert_with(define);
         let track = *lane.states.get_or_insert_with(|| sink.track(lane.id, self.states));
         sink.enter(track, span.start, region);
         sink.leave_top(track, span.end);
@@ -180,10 +183,9 @@ impl<S: Sink> Reader<'_, S> {
     fn event(&mut self, lane: usize, time: Time, code: u64, value: u64) {
         match self.types.get(&code).copied().unwrap_or_else(|| self.add_type(code)) {
             Use::Call(kind) => {
-                let known = |reader: &Self| reader.regions.get(&(kind.number, value)).copied();
-                let region = (value != 0).then(|| known(self).unwrap_or_else(|| self.add_region(&kind, code, value)));
-                let state = &mut self.lanes[lane];
-                state.calls.take(state.id, &kind, time, region, self.sink);
+                let known = |reader: &Self| reader.regions.get(&(Some(kind), value)).copied();
+                let region = (value != 0).then(|| known(self).unwrap_or_else(|| self.add_region(kind, code, value)));
+                self.lanes[lane].calls.take(time, Change { kind, region }, &mut self.teller, self.sink);
                 if code == COLLECTIVE_CALL {
                     self.collective(lane, time, region);
                 }
@@ -209,12 +211,11 @@ impl<S: Sink> Reader<'_, S> {
     fn add_type(&mut self, code: u64) -> Use {
         let (names, definitions) = (&self.context.names, self.sink.definitions());
         let own = match meaning(code, names) {
-            Meaning::Call { nests } => Use::Call(CallType {
-                number: self.types.len() + 1,
+            Meaning::Call { nests } => { self.teller.types.push(CallType {
                 nests,
                 tree_layer: tree_layer(code, names).map(|layer| definitions.layers.intern(layer)),
                 layer: definitions.layers.intern(meanings::layer(code, names)),
-            }),
+            }); Use::Call(self.teller.types.len() as u32 - 1) }
             Meaning::Counter(mode) => Use::Counter(definitions.counters.intern(meanings::counter(code, mode, names))),
             Meaning::Remark => Use::Remark,
         };
@@ -222,9 +223,9 @@ impl<S: Sink> Reader<'_, S> {
     }
 
     #[cold]
-    fn add_region(&mut self, kind: &CallType, code: u64, value: u64) -> RegionId {
+    fn add_region(&mut self, kind: u32, code: u64, value: u64) -> RegionId {
         let region = self.sink.definitions().regions.intern(self.context.names.region(code, value));
-        *self.regions.entry((kind.number, value)).or_insert(region)
+        *self.regions.entry((Some(kind), value)).or_insert(region)
     }
 
     /// Ends the lane's collective operation, and begins the next if there is a region.
@@ -267,7 +268,7 @@ impl<S: Sink> Reader<'_, S> {
         for lane in 0..self.lanes.len() {
             let last = self.lanes[lane].last;
             self.collective(lane, last, None);
-            self.lanes[lane].calls.end_all(last, self.sink);
+            self.lanes[lane].calls.end_all(last, &mut self.teller, self.sink);
         }
         self.sink.extend_span(self.span);
         KIND_NAMES.into_iter().zip(self.counts).for_each(|(name, count)| self.sink.count_records(name, count));

@@ -4,7 +4,6 @@ use tracedrop_model::{Id, LaneId, Layer, LayerId, RegionId, Sink, Step, Time, Tr
 
 use super::meanings::{Meaning, meaning};
 use crate::pcf::{MPI_CALLS, Names};
-use crate::state_stack::StateStack;
 
 /// The layer in which this type's calls stand among those of other types, if the trace has several such.
 pub fn tree_layer(code: u64, names: &Names) -> Option<Layer> {
@@ -13,84 +12,134 @@ pub fn tree_layer(code: u64, names: &Names) -> Option<Layer> {
     (joins(code) && has_others).then(|| Layer { is_default: false, ..Layer::calls() })
 }
 
+/// Lanes take turns line by line. Telling each lane's calls in runs keeps its tracks in the processor's cache.
+const QUEUED_CHANGES: usize = 256;
+
 /// An event type that is a kind of call.
 #[derive(Clone, Copy)]
 pub struct CallType {
-    /// Its position among the trace's call types.
-    pub number: usize,
     pub nests: bool,
     pub layer: LayerId,
     pub tree_layer: Option<LayerId>,
 }
 
+/// A call begins or, without a region, ends.
+#[derive(Clone, Copy)]
+pub struct Change {
+    /// The position of its type among the trace's call types.
+    pub kind: u32,
+    pub region: Option<RegionId>,
+}
+
+/// The call types, and room for the steps of one lane.
 #[derive(Default)]
+pub struct Teller {
+    pub types: Vec<CallType>,
+    of_type: Vec<Step>,
+    of_tree: Vec<Step>,
+}
+
+struct Stack {
+    kind: u32,
+    track: TrackId,
+    depth: u32,
+}
+
 pub struct Calls {
-    /// By the number of their type. A lane uses few types.
-    stacks: Vec<(usize, StateStack)>,
+    lane: LaneId,
+    queue: Vec<(Time, Change)>,
+    /// A lane uses few types.
+    stacks: Vec<Stack>,
     tree: Option<TrackId>,
-    /// For each call that is open in the tree: its position in `stacks`, and its depth there. They stand from 1 to
+    /// For each call that is open in the tree: its type and its depth in that type's stack. They stand from 1 to
     /// `tree_depth`, and the rest is room.
     open_in_tree: Vec<(u32, u32)>,
     tree_depth: usize,
 }
 
+fn tell(track: TrackId, steps: &mut Vec<Step>, sink: &mut impl Sink) {
+    let mut rest = steps.iter().copied();
+    sink.steps(track, || rest.next());
+    steps.clear();
+}
+
 impl Calls {
-    /// Without a region, a call ends.
-    #[inline(always)]
-    pub fn take(&mut self, lane: LaneId, kind: &CallType, time: Time, region: Option<RegionId>, sink: &mut impl Sink) {
-        let known = self.stacks.iter().position(|&(number, _)| number == kind.number);
-        let position = known.unwrap_or_else(|| self.add_stack(lane, kind, sink));
-        let (depth, is_in_tree) = (self.stacks[position].1.depth(), kind.tree_layer.is_some());
-        if !kind.nests && depth > 0 && region.is_some() {
-            self.end_for_the_next(position, is_in_tree, time, sink);
-        }
-        // Begins and ends alternate unpredictably, so no branch tells them apart.
-        if depth | RegionId::number_or_zero(region) != 0 {
-            self.step(position, is_in_tree, time, region, sink);
-        }
+    pub fn new(lane: LaneId) -> Calls {
+        Calls { lane, queue: Vec::new(), stacks: Vec::new(), tree: None, open_in_tree: Vec::new(), tree_depth: 0 }
     }
 
-    #[cold]
-    fn add_stack(&mut self, lane: LaneId, kind: &CallType, sink: &mut impl Sink) -> usize {
-        self.stacks.push((kind.number, StateStack::new(sink.track(lane, kind.layer))));
-        self.tree = self.tree.or(kind.tree_layer.map(|layer| sink.track(lane, layer)));
-        self.stacks.len() - 1
+    #[inline(always)]
+    pub fn take(&mut self, time: Time, change: Change, teller: &mut Teller, sink: &mut impl Sink) {
+        self.queue.push((time, change));
+        if self.queue.len() == QUEUED_CHANGES {
+            self.tell_queue(teller, sink);
+        }
     }
 
     #[inline(never)]
-    fn end_for_the_next(&mut self, position: usize, is_in_tree: bool, time: Time, sink: &mut impl Sink) {
-        self.step(position, is_in_tree, time, None, sink);
+    fn tell_queue(&mut self, teller: &mut Teller, sink: &mut impl Sink) {
+        let mut queue = std::mem::take(&mut self.queue);
+        self.open_in_tree.resize(self.open_in_tree.len().max(self.tree_depth + queue.len() + 2), (0, 0));
+        for run in queue.chunk_by(|a, b| a.1.kind == b.1.kind) {
+            let kind = run[0].1.kind;
+            let CallType { nests, layer, tree_layer } = teller.types[kind as usize];
+            let position = self.stacks.iter().position(|stack| stack.kind == kind).unwrap_or_else(|| {
+                self.stacks.push(Stack { kind, track: sink.track(self.lane, layer), depth: 0 });
+                self.tree = self.tree.or(tree_layer.map(|layer| sink.track(self.lane, layer)));
+                self.stacks.len() - 1
+            });
+            let Stack { track, depth: first_depth, .. } = self.stacks[position];
+            self.stacks[position].depth = steps_of(run, nests, first_depth, &mut teller.of_type);
+            if tree_layer.is_some() {
+                self.follow_in_tree(kind, first_depth, &teller.of_type, &mut teller.of_tree);
+            }
+            tell(track, &mut teller.of_type, sink);
+        }
+        self.tree.into_iter().for_each(|track| tell(track, &mut teller.of_tree, sink));
+        queue.clear();
+        self.queue = queue;
     }
 
-    #[inline(always)]
-    fn step(&mut self, position: usize, is_in_tree: bool, time: Time, entered: Option<RegionId>, sink: &mut impl Sink) {
-        let stack = &mut self.stacks[position].1;
-        let call = (position as u32, stack.depth());
-        stack.push_or_pop(time, entered, sink);
-        let Some(track) = self.tree.filter(|_| is_in_tree) else { return };
-        if self.open_in_tree.len() < self.tree_depth + 2 {
-            self.open_in_tree.resize(self.tree_depth + 2, (0, 0));
+    /// `steps` are of one type, whose stack is `depth` deep before them.
+    fn follow_in_tree(&mut self, kind: u32, mut depth: u32, steps: &[Step], out: &mut Vec<Step>) {
+        let (open, mut tree_depth) = (self.open_in_tree.as_mut_slice(), self.tree_depth);
+        for &step in steps {
+            let (begins, innermost) = (u32::from(step.entered.is_some()), open[tree_depth]);
+            // Begins and ends alternate unpredictably, so no branch tells them apart.
+            if ((innermost.0 ^ kind) | (innermost.1 ^ depth)) & begins.wrapping_sub(1) == 0 {
+                open[tree_depth + 1] = (kind, depth + 1);
+                tree_depth = tree_depth + 2 * begins as usize - 1;
+                out.push(step);
+            } else if let Some(kept) = open[1..=tree_depth].iter().rposition(|&own| own == (kind, depth)) {
+                // It ends those inside it. If it is not found, it has ended that way itself.
+                out.extend((kept..std::mem::replace(&mut tree_depth, kept)).map(|_| step));
+            }
+            depth = depth + 2 * begins - 1;
         }
-        let innermost = self.open_in_tree[self.tree_depth];
-        if ((innermost.0 ^ call.0) | (innermost.1 ^ call.1)) * u32::from(entered.is_none()) != 0 {
-            // The call may have ended already, with one around it.
-            let kept = self.open_in_tree[1..=self.tree_depth].iter().rposition(|&own| own == call);
-            return self.end_in_tree(kept.unwrap_or(self.tree_depth), time, sink);
-        }
-        self.open_in_tree[self.tree_depth + 1] = (call.0, call.1 + 1);
-        self.tree_depth = self.tree_depth + 2 * usize::from(entered.is_some()) - 1;
-        sink.step(track, Step { time, entered, left: None });
-    }
-
-    #[cold]
-    fn end_in_tree(&mut self, kept: usize, time: Time, sink: &mut impl Sink) {
-        let ended = kept..std::mem::replace(&mut self.tree_depth, kept);
-        ended.zip(self.tree.iter().cycle()).for_each(|(_, &track)| sink.leave_top(track, time));
+        self.tree_depth = tree_depth;
     }
 
     /// Tracers leave the last value of many types standing, so this is no repair.
-    pub fn end_all(&mut self, time: Time, sink: &mut impl Sink) {
-        self.stacks.iter_mut().for_each(|(_, stack)| stack.replace(time, None, sink));
-        self.end_in_tree(0, time, sink);
+    pub fn end_all(&mut self, time: Time, teller: &mut Teller, sink: &mut impl Sink) {
+        self.tell_queue(teller, sink);
+        let tree = self.tree.map(|track| (track, self.tree_depth as u32));
+        for (track, depth) in self.stacks.iter().map(|stack| (stack.track, stack.depth)).chain(tree) {
+            (0..depth).for_each(|_| sink.leave_top(track, time));
+        }
     }
+}
+
+/// Gives the depth of the type's stack after them. An end with no call open is left out.
+fn steps_of(changes: &[(Time, Change)], nests: bool, mut depth: u32, out: &mut Vec<Step>) -> u32 {
+    for &(time, Change { region: entered, .. }) in changes {
+        if !nests && depth > 0 && entered.is_some() {
+            out.push(Step { time, entered: None, left: None });
+            depth -= 1;
+        }
+        if depth | RegionId::number_or_zero(entered) != 0 {
+            out.push(Step { time, entered, left: None });
+            depth = depth + 2 * u32::from(entered.is_some()) - 1;
+        }
+    }
+    depth
 }

@@ -1,10 +1,10 @@
 //! A line that begins or ends one call reads `2:cpu:application:task:thread:` `time` `:type:value`. Remembering what
 //! its head and its tail stood for leaves only the time to be parsed.
 
-use tracedrop_model::{RegionId, Time};
+use tracedrop_model::Time;
 use wide::u8x16;
 
-use super::layers::CallType;
+use super::layers::Change;
 use crate::digits::up_to_sixteen_digits;
 use crate::sparse_table::SparseTable;
 
@@ -61,17 +61,17 @@ impl Cut {
 #[derive(Default)]
 pub struct Shortcuts {
     lanes: SparseTable<2, usize>,
-    calls: SparseTable<2, (CallType, Option<RegionId>)>,
+    calls: SparseTable<2, Change>,
 }
 
 impl Shortcuts {
     /// The position of the line's lane, and its call.
     #[inline(always)]
-    pub fn get(&self, cut: &Cut) -> Option<(usize, &(CallType, Option<RegionId>))> {
-        Some((*self.lanes.get(cut.head)?, self.calls.get(cut.tail)?))
+    pub fn get(&self, cut: &Cut) -> Option<(usize, Change)> {
+        Some((*self.lanes.get(cut.head)?, *self.calls.get(cut.tail)?))
     }
 
-    pub fn add(&mut self, cut: &Cut, lane: usize, call: (CallType, Option<RegionId>)) {
+    pub fn add(&mut self, cut: &Cut, lane: usize, call: Change) {
         if self.lanes.len < MOST_HEADS {
             self.lanes.add(cut.head, lane);
         }
