@@ -8,7 +8,7 @@ export default [
   { files: ['web/service-worker.js'], languageOptions: { globals: globals.serviceworker } },
   // These run in Node and send functions to the page.
   {
-    files: ['tests/**', 'bench/**'],
+    files: ['tests/**', 'bench/**', 'fuzz/**'],
     languageOptions: { globals: { ...globals.node, ...globals.browser, tracedrop: 'readonly', bench: 'readonly' } },
   },
 ];

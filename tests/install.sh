@@ -24,12 +24,12 @@ install_and_try() {
 # an earlier build.
 repository="$CARGO_TARGET_DIR/tmp/repository"
 rm -rf "$repository" && mkdir -p "$repository" && cd "$repository"
-cp -R "$checkout"/{Cargo.toml,Cargo.lock,crates,web,bench} .
+cp -R "$checkout"/{Cargo.toml,Cargo.lock,crates,web,bench,fuzz} .
 git init --quiet && git add .
 GIT_AUTHOR_DATE='@1 +0000' GIT_COMMITTER_DATE='@1 +0000' \
   git -c user.name=test -c user.email=test@invalid -c commit.gpgsign=false commit --quiet --message Sources
 cargo package --quiet --locked --no-verify --workspace --exclude tracedrop-web --exclude tracedrop-worker \
-  --exclude tracedrop-generator --target-dir "$scratch"
+  --exclude tracedrop-generator --exclude tracedrop-fuzz --target-dir "$scratch"
 cd "$scratch"
 install_and_try from-git --locked --git "file://$repository" tracedrop
 

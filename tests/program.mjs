@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 
 export const root = path.dirname(import.meta.dirname);
+export const program = path.join(root, 'target/release/tracedrop');
 export const demo = path.join(root, 'demos/stencil.tar.gz');
 export const fixture = name => path.join(root, 'tests/fixtures', name);
 
@@ -12,5 +13,5 @@ export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tracedrop-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
 
 export const run = (program, ...args) => execFileSync(program, args.map(String), { encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 });
-export const cli = (...args) => run(path.join(root, 'target/release/tracedrop'), ...args);
+export const cli = (...args) => run(program, ...args);
 export const cliJson = (...args) => JSON.parse(cli(...args, '--json'));

@@ -23,7 +23,10 @@ impl Trace {
         self.store.findings.span.include(self.store.stored_span);
         let [read, total] = [self.read_bytes, self.input_bytes()].map(|bytes| units::bytes(bytes as f64));
         let end = units::seconds(self.store.clock().duration_s());
-        let place = format!("{cause}; read {read} of {total}, up to {end}; cut short or missing: {}", self.names_of(unfinished));
+        let place = format!(
+            "{cause}; read {read} of {total}, up to {end}; cut short or missing: {}",
+            self.names_of(unfinished)
+        );
         self.store.findings.notices.add(NoticeKind::OutOfRoom, || Place(place));
     }
 

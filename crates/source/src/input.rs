@@ -9,6 +9,9 @@ use crate::compression::{decompress, window_too_large};
 use crate::{Codec, Entry, Error, Result, Storage};
 
 const COMPRESSED_BUFFER_BYTES: u64 = 64 << 10;
+/// Traces shrink a hundredfold at most. A file that grows far more would only fill the disk.
+const EXPANSION_LIMIT: u64 = 1000;
+const FREE_EXPANSION_BYTES: u64 = 256 << 20;
 /// The bytes that zlib ends a flush with.
 const FLUSH_MARK: u32 = 0x0000_ffff;
 
@@ -29,6 +32,8 @@ pub struct Input {
     /// Known unless the file is compressed.
     len: Option<u64>,
     ending: Ending,
+    content_bytes: u64,
+    reported_bytes: u64,
 }
 
 impl Input {
@@ -44,6 +49,8 @@ impl Input {
             stored,
             len: entry.codecs.is_empty().then_some(entry.stored_len),
             ending: Ending::Whole,
+            content_bytes: 0,
+            reported_bytes: 0,
         };
         for &codec in &entry.codecs {
             match decode(std::mem::replace(&mut input.reader, Box::new(io::empty())), codec, buffer_bytes) {
@@ -76,7 +83,8 @@ impl Input {
 
     /// The stored bytes read since the last call.
     pub fn take_progress(&mut self) -> u64 {
-        self.stored.bytes_read.take()
+        let read = self.stored.bytes_read.get();
+        read - std::mem::replace(&mut self.reported_bytes, read)
     }
 
     pub fn ending(&self) -> Ending {
@@ -104,7 +112,12 @@ impl Read for Input {
         if self.ending != Ending::Whole {
             return Ok(0);
         }
-        self.reader.read(buffer).or_else(|error| self.end_by(error).map(|()| 0))
+        let len = self.reader.read(buffer).or_else(|error| self.end_by(error).map(|()| 0))?;
+        self.content_bytes += len as u64;
+        if self.content_bytes > FREE_EXPANSION_BYTES + EXPANSION_LIMIT * self.stored.bytes_read.get() {
+            return Err(io::Error::other(format!("it unpacks to more than {EXPANSION_LIMIT} times its size")));
+        }
+        Ok(len)
     }
 }
 

@@ -1,8 +1,8 @@
 use std::rc::Rc;
 
 use js_sys::{ArrayBuffer, Uint8ClampedArray};
-use tracedrop_render::picture::{Picture, Point};
 use tracedrop_render::Theme;
+use tracedrop_render::picture::{Picture, Point};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement, ImageData};
 use yew::prelude::*;

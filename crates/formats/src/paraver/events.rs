@@ -211,11 +211,14 @@ impl<S: Sink> Reader<'_, S> {
     fn add_type(&mut self, code: u64) -> Use {
         let (names, definitions) = (&self.context.names, self.sink.definitions());
         let own = match meaning(code, names) {
-            Meaning::Call { nests } => { self.teller.types.push(CallType {
-                nests,
-                tree_layer: tree_layer(code, names).map(|layer| definitions.layers.intern(layer)),
-                layer: definitions.layers.intern(meanings::layer(code, names)),
-            }); Use::Call(self.teller.types.len() as u32 - 1) }
+            Meaning::Call { nests } => {
+                self.teller.types.push(CallType {
+                    nests,
+                    tree_layer: tree_layer(code, names).map(|layer| definitions.layers.intern(layer)),
+                    layer: definitions.layers.intern(meanings::layer(code, names)),
+                });
+                Use::Call(self.teller.types.len() as u32 - 1)
+            }
             Meaning::Counter(mode) => Use::Counter(definitions.counters.intern(meanings::counter(code, mode, names))),
             Meaning::Remark => Use::Remark,
         };

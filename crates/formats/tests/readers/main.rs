@@ -8,6 +8,7 @@ mod dimemas;
 mod files;
 mod fxt;
 mod fxt_writer;
+mod known_faults;
 mod opened;
 mod otf;
 mod otf2;

@@ -36,7 +36,7 @@ fn text(body: &str) -> String {
     format!("{header}kind T 0 Thread\nstates S T State\nvariable V T Load\nlinks L 0 Link\n{body}")
 }
 
-fn run(body: &str) -> Opened {
+pub fn run(body: &str) -> Opened {
     open(&Files::one("run.trace", text(&format!("create 0 a T 0 A\ncreate 0 b T 0 B\ncreate 0 c T 0 C\n{body}"))))
 }
 
