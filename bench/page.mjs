@@ -36,6 +36,8 @@ export const inPage = (body, folder = site) => browse(folder, async ({ page, hos
   await page.goto(host.url);
   await page.locator('body[data-state=empty] .gallery').waitFor({ state: 'attached' });
   await page.evaluate(install);
+  // Like Perfetto, it gets a second for the browser to finish starting.
+  await page.evaluate(() => bench.pause(1000));
   return body(page, await followMemory(), host);
 });
 

@@ -6,6 +6,10 @@ use crate::Files;
 
 /// Small enough to stay in the processor's cache.
 const BUFFER_BYTES: usize = 256 << 10;
+/// Room for two numbers of 32 bits, and what stands around them.
+const PHRASE_BYTES: usize = 32;
+const EIGHT_DIGITS: u64 = 100_000_000;
+const ASCII_ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// Appends each of its arguments, which are [`Spelled`], to an [`Out`].
 macro_rules! put {
@@ -62,13 +66,68 @@ macro_rules! in_decimal {
         impl Spelled for $integer {
             #[inline(always)]
             fn spell(self, bytes: &mut Vec<u8>) {
-                itoa::Buffer::new().format(self).spell(bytes);
+                (self as u64).spell(bytes);
             }
         }
     )*};
 }
 
-in_decimal!(u32, u64, i64, usize);
+in_decimal!(u32, usize);
+
+/// The eight digits of `number`, the first in the lowest byte. It is halved three times, all halves at once.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let high = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+    let pairs = high | (fours - 100 * high) << 16;
+    let high = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    high | (pairs - 10 * high) << 8
+}
+
+/// A library would give a slice, whose copy then costs more than the digits do.
+impl Spelled for u64 {
+    #[inline(always)]
+    fn spell(self, bytes: &mut Vec<u8>) {
+        let digits = eight_digits(self % EIGHT_DIGITS);
+        if self < EIGHT_DIGITS {
+            let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+            append_start(bytes, ((digits | ASCII_ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
+        } else {
+            spell_apart(self / EIGHT_DIGITS, bytes);
+            bytes.extend_from_slice(&(digits | ASCII_ZEROS).to_le_bytes());
+        }
+    }
+}
+
+#[inline(never)]
+fn spell_apart(number: u64, bytes: &mut Vec<u8>) {
+    number.spell(bytes);
+}
+
+impl Spelled for i64 {
+    fn spell(self, bytes: &mut Vec<u8>) {
+        bytes.extend((self < 0).then_some(b'-'));
+        self.unsigned_abs().spell(bytes);
+    }
+}
+
+/// A few words that stand in many lines.
+pub(crate) struct Phrase([u8; PHRASE_BYTES], u8);
+
+impl Phrase {
+    pub fn new(text: String) -> Phrase {
+        let mut bytes = [0; PHRASE_BYTES];
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Phrase(bytes, text.len() as u8)
+    }
+}
+
+impl Spelled for &Phrase {
+    #[inline(always)]
+    fn spell(self, bytes: &mut Vec<u8>) {
+        append_start(bytes, self.0, self.1.into());
+    }
+}
 
 /// It must be finite.
 impl Spelled for f64 {
@@ -116,5 +175,20 @@ impl<const PLACES: u32> Spelled for Fixed<PLACES> {
         let point = bytes.len();
         (one + self.0 % one).spell(bytes);
         bytes[point] = b'.';
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_are_spelled_as_the_standard_library_does() {
+        let edges = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
+        for number in edges.chain((0..200_000).map(|own| own * 10_001)).chain([i64::MIN, i64::MAX, -7]) {
+            let mut bytes = Vec::new();
+            number.spell(&mut bytes);
+            assert_eq!(bytes, number.to_string().as_bytes());
+        }
     }
 }

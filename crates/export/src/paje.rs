@@ -6,7 +6,7 @@ use tracedrop_render::Theme;
 use tracedrop_store::SeriesKind;
 
 use crate::link_ids::LinkIds;
-use crate::out::{Fixed, Hex, Out, put};
+use crate::out::{Fixed, Hex, Out, Phrase, put};
 use crate::part::Happening;
 use crate::{CREATOR, Loss, Moment, Nanoseconds, Part, Result};
 
@@ -113,7 +113,7 @@ fn declare_layouts(out: &mut Out) {
 }
 
 /// Defines the types and containers. Gives for each strand its state type, and the words that name its stack.
-fn define(part: &Part, out: &mut Out) -> Result<Vec<(usize, String)>> {
+fn define(part: &Part, out: &mut Out) -> Result<Vec<(usize, Phrase)>> {
     put!(out, "8 R 0 Run\n8 L R Lane\n11 E L Marker\n12 M R L L Message\n13 m M message \"0.5 0.5 0.5\"\n");
     for (id, counter) in part.definitions.counters.iter() {
         put!(out, "10 V", id.number(), " L \"", &*part.plain(&counter.name, true), "\" \"0.2 0.4 0.8\"\n");
@@ -140,7 +140,7 @@ fn define(part: &Part, out: &mut Out) -> Result<Vec<(usize, String)>> {
                 "\"\n"
             );
         }
-        stacks.push((state_type, format!(" S{state_type} c{container}")));
+        stacks.push((state_type, Phrase::new(format!(" S{state_type} c{container}"))));
         out.flush_if_full()?;
     }
     Ok(stacks)

@@ -7,7 +7,7 @@ use tracedrop_formats::writing::{COLLECTIVE_CALL, COLLECTIVE_FIELDS, DERIVED_STA
 use tracedrop_model::{Category, CollectiveKind, Counter, CounterId, CounterMode, Id, Pace, Region, RegionId};
 use tracedrop_store::SeriesKind;
 
-use crate::out::{Out, put};
+use crate::out::{Out, Phrase, put};
 use crate::part::Happening;
 use crate::{CREATOR, CallStep, Loss, Moment, Nanoseconds, Operation, Part, Result};
 
@@ -61,7 +61,7 @@ fn counter_code(id: CounterId, counter: &Counter) -> u64 {
 
 struct Thread<S: Iterator> {
     /// Its cpu, application, task and thread, between colons.
-    ids: String,
+    ids: Phrase,
     depth: u32,
     /// The depth and event type of the open MPI call.
     mpi_call: Option<(u32, u64)>,
@@ -71,16 +71,17 @@ struct Thread<S: Iterator> {
 
 /// The begin, end and number of each state.
 fn states(mut steps: impl Iterator<Item = CallStep>, spellings: &[Spelling]) -> impl Iterator<Item = (u64, u64, u32)> {
-    let (mut stack, mut since) = (Vec::new(), 0);
+    // Its bottom stands for no call. Enters and leaves alternate unpredictably, so both write above its top.
+    let (mut stack, mut depth, mut since) = (vec![None], 0, 0);
     std::iter::from_fn(move || {
         loop {
-            let (step, before) = (steps.next()?, stack.last().copied());
-            if step.is_enter {
-                stack.push(spellings[step.region.index()].state)
-            } else {
-                _ = stack.pop()
+            let (step, before) = (steps.next()?, stack[depth]);
+            if stack.len() == depth + 1 {
+                stack.push(None);
             }
-            if stack.last().copied() != before
+            stack[depth + 1] = Some(spellings[step.region.index()].state);
+            depth = depth + 2 * usize::from(step.is_enter) - 1;
+            if stack[depth] != before
                 && let begin = std::mem::replace(&mut since, step.ticks)
                 && let Some(state) = before.filter(|_| begin < step.ticks)
             {
@@ -99,7 +100,11 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
     out.start(".prv")?;
     write_header(part, nanoseconds.of(part.ticks), out);
     let thread = |(index, strand): (usize, &crate::Strand)| Thread {
-        ids: format!(":0:1:{}:{}:", strand.process + 1, index - part.processes[strand.process].strands.start + 1),
+        ids: Phrase::new(format!(
+            ":0:1:{}:{}:",
+            strand.process + 1,
+            index - part.processes[strand.process].strands.start + 1
+        )),
         depth: 0,
         mpi_call: None,
         states: states(part.steps_again(index), &spellings).peekable(),
@@ -108,8 +113,8 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
     let enters = spellings
         .iter()
         .zip(1..)
-        .map(|(own, value)| [own.code, USER_FUNCTION].map(|code| format!(":{code}:{value}\n")));
-    let (enters, user_leave): (Vec<_>, _) = (enters.collect(), format!(":{USER_FUNCTION}:0\n"));
+        .map(|(own, value)| [own.code, USER_FUNCTION].map(|code| Phrase::new(format!(":{code}:{value}\n"))));
+    let (enters, user_leave): (Vec<_>, _) = (enters.collect(), Phrase::new(format!(":{USER_FUNCTION}:0\n")));
     let mut threads: Vec<_> = part.strands.iter().enumerate().map(thread).collect();
     put!(out, "2", &threads[0].ids, "0:", APPLICATION, ":1\n");
     part.tell_by_time(is_held, pace, |strand, ticks, happening| {

@@ -1,5 +1,7 @@
 use std::ops::ControlFlow;
 
+use std::pin::Pin;
+
 use serde::{Deserialize, Serialize};
 use tracedrop_model::{Definitions, LaneId, NoticeKind, Notices, Pace, Sink};
 use tracedrop_source::{Ending, Entry, Storage};
@@ -49,18 +51,24 @@ pub enum Context {
     Packed,
 }
 
+/// Keeps each reader a function of its own, so that a browser compiles only the one in use.
+#[inline(never)]
+fn apart<'a, T>(reading: impl Future<Output = T> + 'a) -> Pin<Box<dyn Future<Output = T> + 'a>> {
+    std::hint::black_box(Box::pin(reading))
+}
+
 impl Context {
     pub async fn read_events(&self, job: &Job, storage: &dyn Storage, sink: &mut impl Sink) -> Result<()> {
         match self {
-            Context::Otf(context) => otf::read_events(context, job, storage, sink).await,
-            Context::Otf2(context) => otf2::read_events(context, job, storage, sink).await,
-            Context::Paje(context) => paje::read_events(context, job, storage, sink).await,
-            Context::Fxt(context) => fxt::read_events(context, job, storage, sink).await,
-            Context::StarPuCounts => starpu::counts::read_events(job, storage, sink).await,
-            Context::Paraver(context) => paraver::read_events(context, job, storage, sink).await,
-            Context::Sddf => sddf::read_events(job, storage, sink).await,
-            Context::Darshan(context) => darshan::read_events(context, job, storage, sink).await,
-            Context::Chrome(context) => chrome::read_events(context, job, storage, sink).await,
+            Context::Otf(context) => apart(otf::read_events(context, job, storage, sink)).await,
+            Context::Otf2(context) => apart(otf2::read_events(context, job, storage, sink)).await,
+            Context::Paje(context) => apart(paje::read_events(context, job, storage, sink)).await,
+            Context::Fxt(context) => apart(fxt::read_events(context, job, storage, sink)).await,
+            Context::StarPuCounts => apart(starpu::counts::read_events(job, storage, sink)).await,
+            Context::Paraver(context) => apart(paraver::read_events(context, job, storage, sink)).await,
+            Context::Sddf => apart(sddf::read_events(job, storage, sink)).await,
+            Context::Darshan(context) => apart(darshan::read_events(context, job, storage, sink)).await,
+            Context::Chrome(context) => apart(chrome::read_events(context, job, storage, sink)).await,
             Context::Dimemas(_) => unreachable!("its events come from a replay of its script"),
             Context::Packed => unreachable!("it has no jobs"),
         }
@@ -87,16 +95,16 @@ impl Plan {
     ) -> Result<ControlFlow<()>> {
         let reading = Reading { definitions, job, from, storage, visitor, pace };
         match &self.context {
-            Context::Otf(context) => otf::read_records(context, reading).await,
-            Context::Otf2(context) => otf2::read_records(context, reading).await,
-            Context::Paje(context) => paje::read_records(context, reading).await,
-            Context::Fxt(context) => fxt::read_records(context, reading).await,
+            Context::Otf(context) => apart(otf::read_records(context, reading)).await,
+            Context::Otf2(context) => apart(otf2::read_records(context, reading)).await,
+            Context::Paje(context) => apart(paje::read_records(context, reading)).await,
+            Context::Fxt(context) => apart(fxt::read_records(context, reading)).await,
             Context::StarPuCounts => starpu::counts::read_records(reading),
-            Context::Paraver(context) => paraver::read_records(context, reading).await,
-            Context::Dimemas(context) => dimemas::read_records(context, reading).await,
-            Context::Chrome(_) => chrome::read_records(reading).await,
-            Context::Sddf => sddf::read_records(reading).await,
-            Context::Darshan(context) => darshan::read_records(context, reading).await,
+            Context::Paraver(context) => apart(paraver::read_records(context, reading)).await,
+            Context::Dimemas(context) => apart(dimemas::read_records(context, reading)).await,
+            Context::Chrome(_) => apart(chrome::read_records(reading)).await,
+            Context::Sddf => apart(sddf::read_records(reading)).await,
+            Context::Darshan(context) => apart(darshan::read_records(context, reading)).await,
             Context::Packed => unreachable!("it has no jobs"),
         }
     }

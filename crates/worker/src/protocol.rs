@@ -1,5 +1,6 @@
 //! What the page and the workers say to each other.
 
+use futures::future::LocalBoxFuture;
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -93,11 +94,15 @@ pub enum Stage {
 
 pub(crate) type Encoded = Result<(ByteBuf, Option<Uint8Array>), String>;
 
-async fn encoded_answer<Q: Query>(query: &Q, trace: &Trace, pace: &Pace) -> Encoded {
-    let mut answer = query.ask(trace, pace).await.map_err(|reason| reason.to_string())?;
-    let pixels = Q::raster(&mut answer).map(|raster| std::mem::take(&mut raster.pixels));
-    let pixels = pixels.map(|pixels| Uint8Array::from(bytemuck::cast_slice::<u32, u8>(&pixels)));
-    Ok((postcard::to_vec(&answer).expect("answers are plain data").into(), pixels))
+/// Boxed, or all queries would be one huge function, which a browser takes most of a second to optimise.
+#[inline(never)]
+fn encoded_answer<'a, Q: Query>(query: &'a Q, trace: &'a Trace, pace: &'a Pace) -> LocalBoxFuture<'a, Encoded> {
+    Box::pin(async {
+        let mut answer = query.ask(trace, pace).await.map_err(|reason| reason.to_string())?;
+        let pixels = Q::raster(&mut answer).map(|raster| std::mem::take(&mut raster.pixels));
+        let pixels = pixels.map(|pixels| Uint8Array::from(bytemuck::cast_slice::<u32, u8>(&pixels)));
+        Ok((postcard::to_vec(&answer).expect("answers are plain data").into(), pixels))
+    })
 }
 
 macro_rules! requests {
@@ -121,9 +126,9 @@ macro_rules! requests {
                 }
             }
 
-            pub(crate) async fn answer(&self, trace: &Trace, pace: &Pace) -> Encoded {
+            pub(crate) fn answer<'a>(&'a self, trace: &'a Trace, pace: &'a Pace) -> LocalBoxFuture<'a, Encoded> {
                 match self {
-                    $(Request::$query(query) => encoded_answer(&**query, trace, pace).await),*
+                    $(Request::$query(query) => encoded_answer(&**query, trace, pace)),*
                 }
             }
         }

@@ -2,6 +2,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use js_sys::Date;
 use yew::prelude::*;
 
 use super::Session;
@@ -13,6 +14,8 @@ pub struct Asked<Q: Askable> {
     pub is_current: bool,
     /// Known once a query has taken a while.
     pub fraction_done: Option<f32>,
+    /// From the query until the newest answer.
+    pub took_ms: f64,
 }
 
 impl<Q: Askable> Asked<Q> {
@@ -41,11 +44,12 @@ impl<Q: Askable> Asked<Q> {
 struct Exchange<Q: Askable> {
     /// With the revision of the trace.
     wanted: Option<(Q, u32)>,
-    /// Those that may still be answered, by number.
-    sent: BTreeMap<u32, Q>,
+    /// Those that may still be answered, by number, each with the time at which it left.
+    sent: BTreeMap<u32, (Q, f64)>,
     last_number: u32,
     latest: Option<Rc<Answered<Q>>>,
     fraction_done: Option<f32>,
+    took_ms: f64,
 }
 
 impl<Q: Askable> Exchange<Q> {
@@ -54,7 +58,10 @@ impl<Q: Askable> Exchange<Q> {
             Reply::Working(fraction) => self.fraction_done = Some(fraction),
             Reply::Done(bytes, attached) => {
                 self.sent = self.sent.split_off(&number);
-                self.latest = self.sent.remove(&number).map(|query| Rc::new(Answered::new(query, bytes, attached)));
+                self.latest = self.sent.remove(&number).map(|(query, sent_ms)| {
+                    self.took_ms = Date::now() - sent_ms;
+                    Rc::new(Answered::new(query, bytes, attached))
+                });
                 self.fraction_done = None;
             }
         }
@@ -74,6 +81,7 @@ where
         last_number: 0,
         latest: None,
         fraction_done: None,
+        took_ms: 0.0,
     });
     let (redraw, own) = (use_force_update(), exchange.clone());
     let slot = use_memo((), |()| {
@@ -89,10 +97,15 @@ where
         if let Some((query, _)) = wanted {
             let number = exchange.last_number + 1;
             slot.ask(number, query.clone());
-            exchange.sent.insert(number, query);
+            exchange.sent.insert(number, (query, Date::now()));
             exchange.last_number = number;
         }
     }
     let latest = exchange.latest.clone().filter(|_| exchange.wanted.is_some());
-    Asked { latest, is_current: exchange.sent.is_empty(), fraction_done: exchange.fraction_done }
+    Asked {
+        latest,
+        is_current: exchange.sent.is_empty(),
+        fraction_done: exchange.fraction_done,
+        took_ms: exchange.took_ms,
+    }
 }

@@ -7,6 +7,7 @@ mod labels;
 mod legend;
 mod marks;
 mod overview;
+mod pacing;
 mod pointing;
 mod toolbar;
 
@@ -24,6 +25,7 @@ use self::gestures::{Purpose, use_gestures};
 use self::labels::Labels;
 use self::legend::Legend;
 use self::overview::Overview;
+use self::pacing::use_paced;
 use self::pointing::use_pointing;
 use crate::engine::use_query;
 use crate::share::Notes;
@@ -64,19 +66,23 @@ pub fn Timeline(Props { view, on_painted }: &Props) -> Html {
     let (session, theme, act) = (use_session(), use_theme(), use_act());
     let (stage, axis, marks_ranges) = (use_node_ref(), use_node_ref(), use_state(|| false));
     let (size, visible) = (use_size(&stage), view.visible(&session.info.catalog));
+    let (wanted_range, frame_ms) = (view.asked_range(&session.info.catalog), use_mut_ref(|| 0.0));
+    let range = use_paced(wanted_range, *frame_ms.borrow());
     let asked = use_query(size.map(|size| FrameOf {
-        scope: view.scope(view.asked_range(&session.info.catalog)),
+        scope: view.scope(range),
         surface: surface(size, theme),
         arrangement: view.arrangement.clone(),
         overlays: view.overlays(&session.info.catalog),
     }));
+    frame_ms.replace(asked.took_ms);
     let shown = use_memo(asked.latest.as_ref().map(Rc::as_ptr), |_| {
         let latest = asked.latest.as_ref()?;
         let (frame, pixel_ratio) = (latest.answer.clone().ok()?, latest.query.surface.pixel_ratio);
         let drawing = Drawing { picture: Rc::new(frame.picture.clone()), pixels: latest.pixels.clone(), pixel_ratio };
         Some(Shown { frame, drawing })
     });
-    let painted = (asked.is_current && asked.latest.is_some()).then_some((view.range, session.revision));
+    let painted =
+        (asked.is_current && range == wanted_range && asked.latest.is_some()).then_some((view.range, session.revision));
     use_effect_with((painted, on_painted.clone()), |(painted, on_painted)| {
         painted.iter().for_each(|&painted| on_painted.emit(painted));
     });

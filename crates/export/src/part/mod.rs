@@ -4,6 +4,7 @@ mod collectives;
 mod moments;
 mod order;
 mod steps;
+mod tournament;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};

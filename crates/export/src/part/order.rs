@@ -1,8 +1,5 @@
 //! Calls and other events together, strand by strand or all strands by time.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 use std::io;
 
 use tracedrop_model::{Pace, RegionId};
@@ -10,6 +7,7 @@ use tracedrop_store::SeriesKind;
 
 use super::moments::{Moments, Place};
 use super::steps::Steps;
+use super::tournament::Tournament;
 use super::{Moment, Part};
 
 const HAPPENINGS_PER_PAUSE: usize = 4096;
@@ -79,22 +77,16 @@ impl Part<'_> {
         pace: &Pace,
         mut tell: impl FnMut(usize, u64, Happening) -> io::Result<()>,
     ) -> io::Result<()> {
-        // One integer compares faster than a pair.
-        let key = |ticks: u64, strand: usize| Reverse(u128::from(ticks) << 64 | strand as u128);
-        let (mut strands, mut turns) = (Vec::new(), BinaryHeap::new());
+        let (mut strands, mut turns) = (Vec::new(), Tournament::new(self.strands.len()));
         for strand in 0..self.strands.len() {
             strands.push(Happenings::new(self, strand, held));
-            turns.extend(strands[strand].next_ticks().map(|ticks| key(ticks, strand)));
+            turns.set(strand, strands[strand].next_ticks());
             self.step(pace).await;
         }
         self.repeat(pace, || {
-            let mut turn = turns.peek_mut()?;
-            let strand = turn.0 as usize;
+            let strand = turns.earliest()?;
             let (ticks, happening) = strands[strand].next()?;
-            match strands[strand].next_ticks() {
-                Some(next) => *turn = key(next, strand),
-                None => _ = PeekMut::pop(turn),
-            }
+            turns.set(strand, strands[strand].next_ticks());
             Some(tell(strand, ticks, happening))
         })
         .await

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tracedrop_model::{RegionId, Time};
+use tracedrop_model::{Id, RegionId, Time};
 use tracedrop_store::{CallBlock, Track};
 
 use super::Part;
@@ -74,14 +74,25 @@ impl<'a> Steps<'a> {
                 time < window.start || time == window.start && entered.is_none()
             };
             while let Some((_, entered)) = events.next_if(is_before) {
-                take(stack, entered);
+                match entered {
+                    Some(region) => stack.push(region),
+                    None => _ = stack.pop(),
+                }
             }
             self.has_begun = events.peek().is_some() || self.blocks.is_empty();
             stack.iter().filter(|_| self.has_begun).for_each(|&region| tell(window.start, region, true));
         }
+        // Enters and leaves alternate unpredictably, so both do the same work, on a stack with room above its top.
+        let (mut depth, filler) = (stack.len(), RegionId::from_index(0));
+        stack.resize(depth + block.times.len(), filler);
         for (time, entered) in events {
-            take(stack, entered).into_iter().for_each(|region| tell(time, region, entered.is_some()));
+            stack[depth] = entered.unwrap_or(filler);
+            if let Some(own) = (depth + usize::from(entered.is_some())).checked_sub(1) {
+                tell(time, stack[own], entered.is_some());
+                depth = own + usize::from(entered.is_some());
+            }
         }
+        stack.truncate(depth);
         if self.blocks.is_empty() {
             stack.drain(..).rev().for_each(|region| tell(window.end, region, false));
         }
@@ -90,12 +101,6 @@ impl<'a> Steps<'a> {
             part.lose(Loss::DroppedCalls, dropped);
         }
     }
-}
-
-/// Gives the region that is entered or left. A leave lacks one only after a block that could not be read.
-#[inline(always)]
-fn take(stack: &mut Vec<RegionId>, entered: Option<RegionId>) -> Option<RegionId> {
-    entered.inspect(|&region| stack.push(region)).or_else(|| stack.pop())
 }
 
 impl Iterator for Steps<'_> {

@@ -47,6 +47,7 @@ impl Painter<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn paint_lanes(&mut self, stripes: &[Stripe]) {
         let Some(tallest) = stripes.iter().map(|stripe| stripe.rows.len()).max() else { return };
         let affordable = SAMPLES_PER_FRAME / (self.raster.width * stripes.len());
@@ -65,6 +66,7 @@ impl Painter<'_> {
         self.add_to_legend(&brush);
     }
 
+    #[inline(never)]
     pub(super) fn paint_stacks(&mut self, rows: &[Row]) {
         let stack = |row| {
             if let &Row { kind: RowKind::Stack { lane, track }, .. } = row { Some((row, lane, track)) } else { None }

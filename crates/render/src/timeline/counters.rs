@@ -45,6 +45,7 @@ impl Painter<'_> {
         );
     }
 
+    #[inline(never)]
     pub(super) fn paint_heat_map(&mut self, stripes: &[Stripe], counter: CounterId) {
         let block_limit = BLOCKS_PER_FRAME / stripes.len().max(1);
         let lanes: Vec<_> = stripes.iter().map(|stripe| self.values(stripe.lane, counter, block_limit)).collect();
@@ -63,6 +64,7 @@ impl Painter<'_> {
         self.frame.heat_scale = Some((self.selection.store.definitions.counters[counter].name.clone(), ends));
     }
 
+    #[inline(never)]
     pub(super) fn paint_counters(&mut self, rows: &[Row]) {
         let theme = self.surface.theme;
         let (edge, body) = (theme.neutral().pixel(), theme.neutral().mixed(theme.background(), 0.6).pixel());

@@ -108,6 +108,7 @@ fn sorted_lanes(selection: &Selection, arrangement: &Arrangement) -> Vec<LaneId>
     lanes.into_iter().map(|(_, lane)| lane).collect()
 }
 
+#[inline(never)]
 pub(super) fn layout(selection: &Selection, arrangement: &Arrangement, height: f32) -> Layout {
     let (pinned, others): (Vec<_>, Vec<_>) =
         sorted_lanes(selection, arrangement).into_iter().partition(|lane| arrangement.pinned.contains(lane));

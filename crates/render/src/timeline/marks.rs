@@ -25,6 +25,7 @@ const MARK_INK: f32 = 4.0 * MARK_REACH * MARK_REACH;
 const MATCH_BLOCKS: usize = 128;
 
 impl Painter<'_> {
+    #[inline(never)]
     pub(super) fn draw_marks(&mut self, layout: &Layout, pairs: Option<&Pairs>) {
         self.widen_rare_matches(layout);
         if !self.overlays.hides_messages {

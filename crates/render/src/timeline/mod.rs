@@ -1,6 +1,7 @@
 //! The timeline: lanes down, time across. A frame costs pixels, not events.
 //!
 //! [`layout`] gives each lane its rows, [`calls`] and [`counters`] paint them, and [`marks`] draws over them.
+//! The stages are never inlined: a browser optimises a function whole, and a huge one only after many slow frames.
 
 mod calls;
 mod counters;

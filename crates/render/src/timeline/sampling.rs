@@ -14,6 +14,7 @@ pub(super) struct Moments {
 }
 
 impl Moments {
+    #[inline(never)]
     pub fn new(clock: Clock, range: Range, columns: usize, per_column: usize) -> Moments {
         let ticks_per_second = clock.ticks_per_second as f64;
         let (start, column_ticks) =
@@ -39,6 +40,7 @@ impl Moments {
 
     /// For each of the first `depths` depths, the region at each moment. Past `block_limit` blocks, one block stands
     /// for each run of neighbours.
+    #[inline(never)]
     pub fn stacks(
         &self,
         pages: &Pages,

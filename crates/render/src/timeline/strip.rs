@@ -70,6 +70,7 @@ impl Strip {
     }
 
     /// Takes `samples`, and returns the runs of at least `least_run` columns that lie wholly in one region.
+    #[inline(never)]
     pub fn fill(
         &mut self,
         samples: &[Option<RegionId>],
@@ -115,6 +116,7 @@ impl Strip {
     }
 
     /// Stretches the strip over `rows`. A pixel row that straddles two layers takes from each by its part.
+    #[inline(never)]
     pub fn copy_to(&self, raster: &mut Raster, rows: Range<usize>) {
         let layers_per_row = self.layers as f32 / rows.len() as f32;
         let layer = |index: usize| &self.pixels[index.min(self.layers - 1) * self.width..][..self.width];

@@ -26,6 +26,7 @@ pub struct TaskMarks {
 }
 
 impl Painter<'_> {
+    #[inline(never)]
     pub(super) fn draw_tasks(&mut self, layout: &Layout, graph: &TaskGraph) {
         let marks = &self.overlays.tasks;
         if marks.shows_critical_path && !graph.critical_path.is_empty() {

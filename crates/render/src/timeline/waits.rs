@@ -14,6 +14,7 @@ const PATH_STEP: f32 = 4.0;
 
 impl Painter<'_> {
     /// Where a column spans many calls, its share of waiting is darkened from below.
+    #[inline(never)]
     pub(super) fn shade_waits(&mut self, stripes: &[Stripe], all: &Interactions) {
         let moments = Moments::new(self.selection.clock, self.frame.range, self.raster.width, SAMPLES_PER_COLUMN);
         let shade = self.surface.theme.waiting().pixel();
@@ -28,6 +29,7 @@ impl Painter<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn draw_path(&mut self, layout: &Layout, all: &Interactions) {
         let (path, window) = (&all.critical_path, self.selection.window);
         let first = path.partition_point(|(_, span)| span.end < window.start).saturating_sub(1);
