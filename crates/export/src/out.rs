@@ -162,7 +162,7 @@ impl<T: Into<u64>> Spelled for Hex<T> {
     }
 }
 
-/// A number of units of 10^-`PLACES`, with all its decimals.
+/// A number of units of 10^-`PLACES`, with all its decimals, which are nine at most.
 #[derive(Clone, Copy)]
 pub(crate) struct Fixed<const PLACES: u32>(pub u64);
 
@@ -170,11 +170,11 @@ impl<const PLACES: u32> Spelled for Fixed<PLACES> {
     #[inline(always)]
     fn spell(self, bytes: &mut Vec<u8>) {
         let one = 10u64.pow(PLACES);
+        let fraction = self.0 % one;
         (self.0 / one).spell(bytes);
-        // The leading 1 keeps the fraction's zeros, and then makes way for the point.
-        let point = bytes.len();
-        (one + self.0 % one).spell(bytes);
-        bytes[point] = b'.';
+        append_start(bytes, [b'.', b'0' + (fraction / EIGHT_DIGITS) as u8], 1 + usize::from(PLACES == 9));
+        let digits = (eight_digits(fraction % EIGHT_DIGITS) | ASCII_ZEROS).to_le_bytes();
+        bytes.extend_from_slice(&digits[8 - PLACES.min(8) as usize..]);
     }
 }
 

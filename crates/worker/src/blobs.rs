@@ -21,6 +21,8 @@ pub(crate) struct Blobs {
     by_source: RefCell<BTreeMap<u32, Blob>>,
     readers: RefCell<Vec<Weak<RefCell<Slices>>>>,
     budget: Budget,
+    /// A source that has been read whole.
+    held: RefCell<Option<(SourceId, Rc<[u8]>)>>,
 }
 
 impl Blobs {
@@ -41,6 +43,12 @@ impl Blobs {
 
     pub fn insert(&self, source: SourceId, blob: Blob) {
         self.by_source.borrow_mut().insert(source.0, blob);
+    }
+
+    /// Reads all of `blob` now, in place of the one held before.
+    pub fn hold(&self, source: SourceId, blob: &Blob) -> io::Result<()> {
+        self.held.replace(Some((source, read_whole(blob)?.into())));
+        Ok(())
     }
 
     pub fn get(&self, source: SourceId) -> Blob {
@@ -67,8 +75,16 @@ fn io_error(thrown: JsValue) -> io::Error {
     io::Error::other(describe(thrown))
 }
 
+fn read_whole(blob: &Blob) -> io::Result<Vec<u8>> {
+    let bytes = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blob)).map_err(io_error)?;
+    Ok(Uint8Array::new(&bytes).to_vec())
+}
+
 impl Storage for Blobs {
     fn open(&self, source: SourceId) -> io::Result<Box<dyn ReadSeek>> {
+        if let Some((_, bytes)) = self.held.borrow().as_ref().filter(|held| held.0 == source) {
+            return Ok(Box::new(io::Cursor::new(bytes.clone())));
+        }
         let (slices, mut readers) =
             (Rc::new(RefCell::new(Slices::new(self.get(source), 0))), self.readers.borrow_mut());
         readers.retain(|reader| reader.strong_count() > 0);
@@ -129,10 +145,9 @@ struct BlobParts(Blob);
 
 impl ReadAt for BlobParts {
     fn read_at(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let part = self.0.slice_with_f64_and_f64(range.start as f64, range.end as f64);
-        let bytes = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part)).map_err(io_error)?;
-        let is_whole = u64::from(bytes.byte_length()) == range.end - range.start;
-        is_whole.then(|| Uint8Array::new(&bytes).to_vec()).ok_or(io::ErrorKind::UnexpectedEof.into())
+        let bytes =
+            read_whole(&self.0.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(io_error)?)?;
+        (bytes.len() as u64 == range.end - range.start).then_some(bytes).ok_or(io::ErrorKind::UnexpectedEof.into())
     }
 
     fn has_latency(&self) -> bool {

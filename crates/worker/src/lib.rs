@@ -4,6 +4,7 @@
 //! query worker, which hands it jobs and takes its batches.
 
 mod blobs;
+mod bundle;
 mod listing;
 mod loading;
 pub mod mail;

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::vec;
 
 use futures::channel::oneshot;
 use futures::lock::Mutex;
@@ -19,20 +18,21 @@ use tracedrop_source::Storage;
 use tracedrop_store::Batch;
 
 use crate::blobs::Blobs;
-use crate::mail::{Letter, Letters, Mailbox};
+use crate::bundle;
+use crate::mail::{Letter, Letters, Mailbox, describe};
 use crate::scratch::Scratch;
 
 /// A loader waits when this many of its batches are not yet in the store.
 const BATCHES_IN_FLIGHT: usize = 8;
-/// With a second job in hand, a loader does not wait while the query worker paints.
-const JOBS_IN_HAND: usize = 2;
+/// With a second bundle in hand, a loader does not wait while the query worker paints.
+const BUNDLES_IN_HAND: usize = 2;
 
 #[derive(Serialize, Deserialize)]
 enum ToLoader {
     /// The definitions, the context, the portion and the budget, encoded once for all loaders.
     Plan(ByteBuf),
-    /// Attached: the blob of each of its files.
-    Job(Job),
+    /// Attached: the blobs of their files.
+    Bundle(Vec<Job>),
     /// Attached: the batch's paper.
     Stored,
     /// Deliver what has been read, and read no more.
@@ -42,14 +42,14 @@ enum ToLoader {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum FromLoader {
     Batch(Box<Batch>),
-    /// Whether all of it was read.
-    JobDone(Result<bool, String>),
+    /// How many of its jobs were read to their end.
+    BundleDone(Result<usize, String>),
 }
 
 struct Port {
     mailbox: Mailbox,
     letters: Letters<ToLoader>,
-    jobs: VecDeque<(Job, Array)>,
+    bundles: VecDeque<(Vec<Job>, Array)>,
     in_flight: usize,
     papers: Vec<ArrayBuffer>,
     /// Dropping it stops the reading.
@@ -57,10 +57,10 @@ struct Port {
 }
 
 impl Port {
-    async fn next_job(&mut self) -> (Job, Array) {
+    async fn next_bundle(&mut self) -> (Vec<Job>, Array) {
         loop {
-            match self.jobs.pop_front() {
-                Some(job) => return job,
+            match self.bundles.pop_front() {
+                Some(bundle) => return bundle,
                 None => self.take_letter().await,
             }
         }
@@ -74,7 +74,9 @@ impl Port {
     fn take(&mut self, letter: Option<Letter<ToLoader>>) {
         match letter {
             Some(Letter { body: ToLoader::Stop, .. }) => self.going = None,
-            Some(Letter { body: ToLoader::Job(job), attachments, .. }) => self.jobs.push_back((job, attachments)),
+            Some(Letter { body: ToLoader::Bundle(jobs), attachments, .. }) => {
+                self.bundles.push_back((jobs, attachments))
+            }
             Some(Letter { body: ToLoader::Stored, attachments, .. }) => {
                 self.in_flight -= 1;
                 self.papers.push(attachments.get(0).into());
@@ -112,41 +114,50 @@ pub(crate) async fn load(mailbox: Mailbox) {
     let Some(Letter { body: ToLoader::Plan(plan), .. }) = letters.next().await else { return };
     let (definitions, context, portion, budget_bytes): (Definitions, Context, Option<Portion>, usize) =
         postcard::from_bytes(&plan).expect("it is of this build");
-    let ((going, stop), (jobs, papers)) = (oneshot::channel(), Default::default());
-    let port = Mutex::new(Port { mailbox: mailbox.clone(), letters, jobs, in_flight: 0, papers, going: Some(going) });
+    let ((going, stop), (bundles, papers)) = (oneshot::channel(), Default::default());
+    let port =
+        Mutex::new(Port { mailbox: mailbox.clone(), letters, bundles, in_flight: 0, papers, going: Some(going) });
     let stop = stop.shared();
     let scratch = Arc::new(Scratch::default());
     let blobs = Blobs::within(scratch.budget(budget_bytes));
     let mut loader = Loader::new(definitions, portion, SharedPort(&port, &blobs, &scratch));
     loop {
-        let (job, attachments) = port.lock().await.next_job().await;
-        job.files.iter().zip(attachments).for_each(|(file, blob)| blobs.insert(file.source, blob.into()));
-        let outcome = loader.read_until(&context, &job, &blobs, stop.clone()).await;
-        mailbox.send(&FromLoader::JobDone(outcome.map_err(|error| error.to_string())));
+        let (jobs, attachments) = port.lock().await.next_bundle().await;
+        let read_all = async {
+            bundle::unpack(&jobs, attachments, &blobs)?;
+            for (done, job) in jobs.iter().enumerate() {
+                if !loader.read_until(&context, job, &blobs, stop.clone()).await.map_err(|error| error.to_string())? {
+                    return Ok(done);
+                }
+            }
+            Ok(jobs.len())
+        };
+        mailbox.send(&FromLoader::BundleDone(read_all.await));
     }
 }
 
 /// Hands out a trace's jobs.
 pub(crate) struct Loaders {
     ports: Vec<Mailbox>,
-    waiting: vec::IntoIter<Job>,
+    waiting: VecDeque<Job>,
     /// By loader, in the order in which it reads them.
-    in_hand: Vec<VecDeque<Job>>,
+    in_hand: Vec<VecDeque<Vec<Job>>>,
     /// Once there is no more room: why, and the jobs that were not read to their end.
     shortfall: Option<(String, Vec<Job>)>,
 }
 
 impl Loaders {
-    pub fn start(ports: Vec<Mailbox>, trace: &Trace, blobs: &Blobs) -> Loaders {
+    pub fn start(ports: Vec<Mailbox>, trace: &Trace, blobs: &Blobs) -> Result<Loaders, String> {
         let plan =
             postcard::to_vec(&(&trace.plan.definitions, &trace.plan.context, &trace.portion, blobs.budget().bytes))
                 .expect("a plan is plain data");
         let (plan, jobs) = (ToLoader::Plan(plan.into()), trace.jobs());
         ports.iter().take(jobs.len()).for_each(|port| port.send(&plan));
         let mut loaders =
-            Loaders { in_hand: vec![VecDeque::new(); ports.len()], ports, waiting: jobs.into_iter(), shortfall: None };
-        (0..JOBS_IN_HAND * loaders.ports.len()).for_each(|turn| loaders.hand_out(turn % loaders.ports.len(), blobs));
-        loaders
+            Loaders { in_hand: vec![VecDeque::new(); ports.len()], ports, waiting: jobs.into(), shortfall: None };
+        (0..BUNDLES_IN_HAND * loaders.ports.len())
+            .try_for_each(|turn| loaders.hand_out(turn % loaders.ports.len(), blobs))?;
+        Ok(loaders)
     }
 
     pub fn are_done(&self) -> bool {
@@ -166,16 +177,16 @@ impl Loaders {
                 let paper = Array::of1(&letter.paper);
                 self.ports[loader].send_with(&ToLoader::Stored, paper.clone(), paper);
                 if let Some(cause) = trace.store.pages.lack_of_room().filter(|_| self.shortfall.is_none()) {
-                    self.shortfall = Some((cause.to_owned(), self.waiting.by_ref().collect()));
+                    self.shortfall = Some((cause.to_owned(), self.waiting.drain(..).collect()));
                     self.ports.iter().for_each(|port| port.send(&ToLoader::Stop));
                 }
             }
-            FromLoader::JobDone(outcome) => {
-                let (is_whole, job) = (outcome?, self.in_hand[loader].pop_front());
-                self.hand_out(loader, blobs);
+            FromLoader::BundleDone(outcome) => {
+                let (done, jobs) = (outcome?, self.in_hand[loader].pop_front());
+                self.hand_out(loader, blobs)?;
                 let are_done = self.are_done();
                 if let Some((cause, unfinished)) = &mut self.shortfall {
-                    unfinished.extend(job.filter(|_| !is_whole));
+                    unfinished.extend(jobs.into_iter().flatten().skip(done));
                     if are_done && !unfinished.is_empty() {
                         trace.stop_short(unfinished, cause);
                     }
@@ -185,11 +196,13 @@ impl Loaders {
         Ok(())
     }
 
-    fn hand_out(&mut self, loader: usize, blobs: &Blobs) {
-        if let Some(job) = self.waiting.next() {
-            let files = job.files.iter().map(|file| blobs.get(file.source)).collect();
-            self.in_hand[loader].push_back(job.clone());
-            self.ports[loader].send_with(&ToLoader::Job(job), files, Array::new());
+    fn hand_out(&mut self, loader: usize, blobs: &Blobs) -> Result<(), String> {
+        let jobs = bundle::take_next(&mut self.waiting);
+        if !jobs.is_empty() {
+            self.in_hand[loader].push_back(jobs.clone());
+            let (jobs, files) = bundle::pack(jobs, blobs).map_err(describe)?;
+            self.ports[loader].send_with(&ToLoader::Bundle(jobs), files, Array::new());
         }
+        Ok(())
     }
 }

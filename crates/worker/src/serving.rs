@@ -88,7 +88,7 @@ pub(crate) async fn serve(
     let ((retimed, arrivals), mut recorded) = (unbounded(), None);
     events.push(arrivals.map(|(trace, timing)| Event::Retimed(trace, timing)).boxed_local());
 
-    let (mut loaders, total_bytes) = (Loaders::start(ports, &trace, &blobs), trace.input_bytes());
+    let (mut loaders, total_bytes) = (Loaders::start(ports, &trace, &blobs)?, trace.input_bytes());
     let (mut progress, mut repaint) = (Every::new(PROGRESS_EVERY_MS), Every::new(PROGRESS_EVERY_MS));
     let (mut is_loading, mut has_turn) = (true, false);
     loop {

@@ -4,7 +4,8 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, try_join_all};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{body, window};
-use js_sys::{Array, Promise, Reflect};
+use gloo_timers::future::TimeoutFuture;
+use js_sys::{Array, Date, Promise, Reflect};
 use tracedrop_engine::portion::Portion;
 use tracedrop_worker::mail::describe;
 use wasm_bindgen::prelude::*;
@@ -13,6 +14,8 @@ use web_sys::{
     Blob, DataTransferItem, DragEvent, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
 };
 use yew::Callback;
+
+const LONGEST_BLOCK_MS: f64 = 35.0;
 
 #[derive(Clone, PartialEq)]
 pub struct NamedFile {
@@ -47,16 +50,29 @@ impl Input {
 impl Source {
     pub async fn input(self) -> Result<Input, String> {
         match self {
-            Source::Files(files) => Ok(Input::Files(files)),
+            Source::Files(files) => Ok(measured(files).await),
             Source::Made(file) => Ok(Input::Files(vec![file])),
             Source::Dropped(files, folders) => {
                 let unreadable = |thrown| format!("The dropped folder cannot be read ({}).", describe(thrown));
-                Ok(Input::Files(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect()))
+                Ok(measured(walk_all(folders).await.map_err(unreadable)?.into_iter().chain(files).collect()).await)
             }
             Source::Url(url) => Ok(Input::Url(url)),
             Source::Part(whole, portion) => Ok(Input::Part(whole.into(), portion)),
         }
     }
+}
+
+/// A browser blocks while it first looks up a file's size. Left to `postMessage`, thousands would freeze the page.
+async fn measured(files: Vec<NamedFile>) -> Input {
+    let mut paused_ms = Date::now();
+    for file in &files {
+        file.blob.size();
+        if Date::now() - paused_ms > LONGEST_BLOCK_MS {
+            TimeoutFuture::new(0).await;
+            paused_ms = Date::now();
+        }
+    }
+    Input::Files(files)
 }
 
 fn named(file: File) -> NamedFile {

@@ -8,6 +8,9 @@ use tracedrop_store::{CallBlock, Track};
 use super::Part;
 use crate::Loss;
 
+const STEPS_PER_FETCH: usize = 64;
+const STEPS_PER_CACHE_LINE: usize = 64 / size_of::<CallStep>();
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CallStep {
     pub ticks: u64,
@@ -110,6 +113,11 @@ impl Iterator for Steps<'_> {
     fn next(&mut self) -> Option<CallStep> {
         let step = *self.ahead().first()?;
         self.taken += 1;
+        if self.taken.is_multiple_of(STEPS_PER_FETCH) {
+            // Among many strands the processor foresees no reads. These overlap, and bring the next into its cache.
+            let ahead = self.ready[self.taken..].iter().take(STEPS_PER_FETCH + 1).step_by(STEPS_PER_CACHE_LINE);
+            std::hint::black_box(ahead.fold(0, |bits, step| bits | step.ticks));
+        }
         Some(step)
     }
 }
