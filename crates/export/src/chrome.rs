@@ -7,7 +7,7 @@ use tracedrop_store::SeriesKind;
 use crate::link_ids::LinkIds;
 use crate::out::{Fixed, Hex, Out, put};
 use crate::part::Happening;
-use crate::{CREATOR, Loss, Moment, Nanoseconds, Part, Result};
+use crate::{CREATOR, CallStep, Loss, Moment, Nanoseconds, Part, Result};
 
 fn is_held(kind: SeriesKind) -> bool {
     matches!(kind, SeriesKind::Sends | SeriesKind::Receives | SeriesKind::Samples(_) | SeriesKind::Markers)
@@ -42,8 +42,10 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
         part.tell_strand(index, is_held, pace, |ticks, happening| {
             let time = Fixed::<3>(nanoseconds.of(ticks));
             match happening {
-                Happening::Enter(region) => put!(out, &start, time, &begins[region.index()]),
-                Happening::Leave(_) => put!(out, &start, time, r#","ph":"E"}"#),
+                Happening::Step(CallStep { region, is_enter: true, .. }) => {
+                    put!(out, &start, time, &begins[region.index()])
+                }
+                Happening::Step(CallStep { is_enter: false, .. }) => put!(out, &start, time, r#","ph":"E"}"#),
                 Happening::Other(Moment::Message(message)) => {
                     let Some(id) = links.of(index, ticks, &message) else {
                         part.lose(Loss::UNMATCHED_ENDS, 1);

@@ -7,7 +7,7 @@ use tracedrop_store::SeriesKind;
 use crate::out::{Hex, Out, put};
 use crate::part::Happening;
 use crate::teams::Teams;
-use crate::{CREATOR, Loss, Moment, Operation, Part, Result};
+use crate::{CREATOR, CallStep, Loss, Moment, Operation, Part, Result};
 
 /// The property of a counter whose values are the bits of a double.
 const IS_DOUBLE: u32 = 0x120;
@@ -41,8 +41,8 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
                 put!(out, Hex(ticks), &process_line);
             }
             match happening {
-                Happening::Enter(region) => put!(out, "E", Hex(region.number()), "\n"),
-                Happening::Leave(region) => put!(out, "L", Hex(region.number()), "\n"),
+                Happening::Step(CallStep { region, is_enter: true, .. }) => put!(out, "E", Hex(region.number()), "\n"),
+                Happening::Step(CallStep { region, is_enter: false, .. }) => put!(out, "L", Hex(region.number()), "\n"),
                 Happening::Other(moment) => write_moment(part, strand, moment, &mut used, out),
             }
             out.flush_if_full()

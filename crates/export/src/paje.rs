@@ -8,7 +8,7 @@ use tracedrop_store::SeriesKind;
 use crate::link_ids::LinkIds;
 use crate::out::{Fixed, Hex, Out, Phrase, put};
 use crate::part::Happening;
-use crate::{CREATOR, Loss, Moment, Nanoseconds, Part, Result};
+use crate::{CREATOR, CallStep, Loss, Moment, Nanoseconds, Part, Result};
 
 /// A line starts with the position of its layout here.
 const LAYOUTS: [(&str, &str); 14] = [
@@ -41,7 +41,7 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
     part.tell_by_time(is_held, pace, |strand, ticks, happening| {
         let (time, (state_type, stack)) = (Fixed::<9>(nanoseconds.of(ticks)), &stacks[strand]);
         match happening {
-            Happening::Enter(id) => {
+            Happening::Step(CallStep { region: id, is_enter: true, .. }) => {
                 if defined.is_new(*state_type, id.index()) {
                     let region = &definitions.regions[id];
                     let own =
@@ -52,7 +52,7 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
                 }
                 put!(out, "0 ", time, stack, " f", id.number(), "\n");
             }
-            Happening::Leave(_) => put!(out, "1 ", time, stack, "\n"),
+            Happening::Step(CallStep { is_enter: false, .. }) => put!(out, "1 ", time, stack, "\n"),
             Happening::Other(Moment::Message(message)) => match links.of(strand, ticks, &message) {
                 Some(id) if message.is_sent => {
                     put!(out, "2 ", time, " M r m c", strand, " ", Hex(id), " ", message.bytes, " ", message.tag, "\n")

@@ -69,25 +69,29 @@ struct Thread<S: Iterator> {
     states: Peekable<S>,
 }
 
-/// The begin, end and number of each state.
-fn states(mut steps: impl Iterator<Item = CallStep>, spellings: &[Spelling]) -> impl Iterator<Item = (u64, u64, u32)> {
-    // Its bottom stands for no call. Enters and leaves alternate unpredictably, so both write above its top.
-    let (mut stack, mut depth, mut since) = (vec![None], 0, 0);
-    std::iter::from_fn(move || {
-        loop {
-            let (step, before) = (steps.next()?, stack[depth]);
-            if stack.len() == depth + 1 {
-                stack.push(None);
-            }
-            stack[depth + 1] = Some(spellings[step.region.index()].state);
+/// The begin, end and number of each state. They are found block by block, while that is in the processor's cache.
+fn states(
+    blocks: impl Iterator<Item = Vec<CallStep>>,
+    spellings: &[Spelling],
+) -> impl Iterator<Item = (u64, u64, u32)> {
+    const NO_CALL: u32 = u32::MAX;
+    let (mut stack, mut since) = (vec![NO_CALL], 0);
+    blocks.flat_map(move |steps| {
+        let (mut found, mut depth) = (Vec::new(), stack.len() - 1);
+        // Enters and leaves alternate unpredictably, so both write above the top.
+        stack.resize(stack.len() + steps.len(), NO_CALL);
+        for step in steps {
+            let before = stack[depth];
+            stack[depth + 1] = spellings[step.region.index()].state;
             depth = depth + 2 * usize::from(step.is_enter) - 1;
-            if stack[depth] != before
-                && let begin = std::mem::replace(&mut since, step.ticks)
-                && let Some(state) = before.filter(|_| begin < step.ticks)
-            {
-                return Some((begin, step.ticks, state));
+            if stack[depth] != before {
+                let begin = std::mem::replace(&mut since, step.ticks);
+                found.extend((before != NO_CALL && begin < step.ticks).then_some((begin, step.ticks, before)));
             }
         }
+        stack.truncate(depth + 1);
+        stack.shrink_to_fit();
+        found
     })
 }
 
@@ -107,14 +111,13 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
         )),
         depth: 0,
         mpi_call: None,
-        states: states(part.steps_again(index), &spellings).peekable(),
+        states: states(part.blocks_again(index), &spellings).peekable(),
     };
-    // How the line of an enter ends, outside and inside an MPI call.
-    let enters = spellings
-        .iter()
-        .zip(1..)
-        .map(|(own, value)| [own.code, USER_FUNCTION].map(|code| Phrase::new(format!(":{code}:{value}\n"))));
-    let (enters, user_leave): (Vec<_>, _) = (enters.collect(), Phrase::new(format!(":{USER_FUNCTION}:0\n")));
+    // How a region's lines end: outside and inside an MPI call, a leave and an enter.
+    let endings = |(own, value): (&Spelling, u32)| {
+        [own.code, USER_FUNCTION].map(|code| [0, value].map(|value| Phrase::new(format!(":{code}:{value}\n"))))
+    };
+    let endings: Vec<_> = spellings.iter().zip(1..).map(endings).collect();
     let mut threads: Vec<_> = part.strands.iter().enumerate().map(thread).collect();
     put!(out, "2", &threads[0].ids, "0:", APPLICATION, ":1\n");
     part.tell_by_time(is_held, pace, |strand, ticks, happening| {
@@ -123,18 +126,14 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
             put!(out, "1", &own.ids, time, ":", nanoseconds.of(end), ":", state, "\n");
         }
         match happening {
-            Happening::Enter(region) => {
-                put!(out, "2", &own.ids, time, &enters[region.index()][usize::from(own.mpi_call.is_some())]);
-                let code = spellings[region.index()].code;
-                own.mpi_call = own.mpi_call.or((code != USER_FUNCTION).then_some((own.depth, code)));
-                own.depth += 1;
-            }
-            Happening::Leave(_) => {
-                own.depth -= 1;
-                match own.mpi_call.take_if(|(depth, _)| *depth == own.depth) {
-                    Some((_, code)) => put!(out, "2", &own.ids, time, ":", code, ":0\n"),
-                    None => put!(out, "2", &own.ids, time, &user_leave),
+            Happening::Step(CallStep { region, is_enter, .. }) => {
+                let (code, depth) = (spellings[region.index()].code, own.depth - u32::from(!is_enter));
+                let is_in_mpi = own.mpi_call.is_some_and(|(mpi_depth, _)| mpi_depth < depth);
+                put!(out, "2", &own.ids, time, &endings[region.index()][usize::from(is_in_mpi)][usize::from(is_enter)]);
+                if code != USER_FUNCTION && !is_in_mpi {
+                    own.mpi_call = is_enter.then_some((depth, code));
                 }
+                own.depth = depth + u32::from(is_enter);
             }
             Happening::Other(Moment::Message(message)) => match message.peer_ticks.map(|at| nanoseconds.of(at)) {
                 Some(received) if message.is_sent => {

@@ -27,6 +27,8 @@ use crate::rewriting::rewrite;
 use crate::saving::save;
 
 const SLICE_MS: f64 = 4.0;
+/// Tasks that have had less time than this go first. The others take turns, so that new ones cannot starve them.
+const HEAD_START_MS: f64 = 150.0;
 const PROGRESS_EVERY_MS: f64 = 150.0;
 const SECOND_PASS_SLOT: u32 = u32::MAX;
 const RETIMING_SLOT: u32 = u32::MAX - 1;
@@ -45,18 +47,27 @@ struct Task {
     pace: Rc<Pace>,
     awake: Arc<Awake>,
     spent_ms: f64,
+    last_run_ms: f64,
 }
 
 impl Task {
     fn new(ticket: Option<Ticket>, work: impl AsyncFnOnce(&Pace) + 'static) -> Task {
         let (pace, awake) = (Rc::new(Pace::default()), Arc::new(Awake(AtomicBool::new(true))));
         let own_pace = pace.clone();
-        Task { ticket, work: async move { work(&own_pace).await }.boxed_local(), pace, awake, spent_ms: 0.0 }
+        Task {
+            ticket,
+            work: async move { work(&own_pace).await }.boxed_local(),
+            pace,
+            awake,
+            spent_ms: 0.0,
+            last_run_ms: 0.0,
+        }
     }
 
     /// Returns whether it is done.
     fn run_for(&mut self, slice_ms: f64) -> bool {
         let (start, waker) = (Date::now(), Waker::from(self.awake.clone()));
+        self.last_run_ms = start;
         while Date::now() - start < slice_ms && self.awake.0.swap(false, Ordering::Relaxed) {
             if self.work.poll_unpin(&mut Context::from_waker(&waker)).is_ready() {
                 return true;
@@ -156,7 +167,7 @@ impl Tasks {
         self.asked.is_empty() && self.running.values().all(|task| !task.awake.0.load(Ordering::Relaxed))
     }
 
-    /// Gives a slice to the task that has had the least time. While the trace grows, no task may outlast the call.
+    /// Gives a slice to one task. While the trace grows, no task may outlast the call.
     pub fn work(&mut self, trace: &Rc<Trace>, is_loading: bool) {
         let can_start = |(_, request): &(Ticket, Box<Request>)| !is_loading || request.runs_while_loading();
         let urgency = |(_, request): &&(Ticket, Box<Request>)| !matches!(**request, Request::FrameOf(_));
@@ -167,7 +178,10 @@ impl Tasks {
             self.running.insert(ticket.slot, task);
         }
         let awake = self.running.iter().filter(|(_, task)| task.awake.0.load(Ordering::Relaxed));
-        let Some(slot) = next.or(awake.min_by_key(|(_, task)| task.spent_ms as u64).map(|(&slot, _)| slot)) else {
+        let Some(slot) = next.or(awake
+            .min_by_key(|(_, task)| (task.spent_ms.min(HEAD_START_MS) as u64, task.last_run_ms as u64))
+            .map(|(&slot, _)| slot))
+        else {
             return;
         };
         if self

@@ -12,7 +12,7 @@ use super::encoding::{C32, C64, Chunks, SMALLEST_CHUNK_BYTES, UNDEFINED, record}
 use crate::out::{Out, put};
 use crate::part::Happening;
 use crate::teams::Teams;
-use crate::{Loss, Message, Moment, Operation, Part};
+use crate::{CallStep, Loss, Message, Moment, Operation, Part};
 
 const TIME_STAMP: u8 = 5;
 /// No event with its time stamp is longer.
@@ -50,8 +50,8 @@ pub async fn write(part: &Part<'_>, strand: usize, used: &mut Used, out: &mut Ou
     }
     part.tell_strand(strand, is_held, pace, |ticks, happening| {
         let (id, region) = match happening {
-            Happening::Enter(region) => (ENTER, region),
-            Happening::Leave(region) => (LEAVE, region),
+            Happening::Step(CallStep { region, is_enter: true, .. }) => (ENTER, region),
+            Happening::Step(CallStep { region, is_enter: false, .. }) => (LEAVE, region),
             Happening::Other(moment) => return writer.moment(ticks, moment),
         };
         let out = writer.event_at(ticks)?;

@@ -2,19 +2,18 @@
 
 use std::io;
 
-use tracedrop_model::{Pace, RegionId};
+use tracedrop_model::Pace;
 use tracedrop_store::SeriesKind;
 
 use super::moments::{Moments, Place};
-use super::steps::Steps;
+use super::steps::{CallStep, Steps};
 use super::tournament::Tournament;
 use super::{Moment, Part};
 
 const HAPPENINGS_PER_PAUSE: usize = 4096;
 
 pub(crate) enum Happening {
-    Enter(RegionId),
-    Leave(RegionId),
+    Step(CallStep),
     Other(Moment),
 }
 
@@ -53,7 +52,7 @@ impl<'a> Happenings<'a> {
             }
         }
         let step = self.steps.next()?;
-        Some((step.ticks, if step.is_enter { Happening::Enter(step.region) } else { Happening::Leave(step.region) }))
+        Some((step.ticks, Happening::Step(step)))
     }
 }
 

@@ -36,8 +36,9 @@ impl<'a> Part<'a> {
     }
 
     /// For a writer that looks ahead. These count neither as progress nor as losses.
-    pub(crate) fn steps_again(&'a self, strand: usize) -> impl Iterator<Item = CallStep> {
-        Steps { is_counted: false, ..Steps::new(self, strand) }
+    pub(crate) fn blocks_again(&'a self, strand: usize) -> impl Iterator<Item = Vec<CallStep>> {
+        let mut steps = Steps { is_counted: false, ..Steps::new(self, strand) };
+        std::iter::from_fn(move || (!steps.ahead().is_empty()).then(|| std::mem::take(&mut steps.ready)))
     }
 }
 
@@ -65,6 +66,7 @@ impl<'a> Steps<'a> {
         let stack = self.stack.get_or_insert_with(|| block.open.iter().map(|call| call.region).collect());
         let (ready, mut dropped) = (&mut self.ready, 0);
         ready.clear();
+        ready.reserve(block.times.len());
         self.taken = 0;
         let mut tell = |time: Time, region, is_enter| match part.dropped.contains(region) {
             true => dropped += u64::from(is_enter),
