@@ -67,11 +67,12 @@ pub fn notices(store: &Store, pairs: Option<&Pairs>) -> Notices {
     let mut notices = store.findings.notices.clone();
     pairs.into_iter().for_each(|pairs| notices.merge(&pairs.notices));
     let has_only_counts = store.definitions.has_only_counts;
+    let is_empty = store.lanes().all(|(_, lane)| lane.tracks.is_empty() && lane.series.is_empty());
     for (applies, kind) in [
         (has_only_counts, NoticeKind::CountsOnly),
         (store.definitions.ticks_per_second.is_none() && !has_only_counts, NoticeKind::NoClock),
         (store.has_only_totals(), NoticeKind::TotalsOnly),
-        (store.span().is_none() && !store.has_only_totals() && !has_only_counts, NoticeKind::NoEvents),
+        (is_empty && !store.has_only_totals() && !has_only_counts, NoticeKind::NoEvents),
     ] {
         notices.add_many(kind, applies.into(), Place::default);
     }

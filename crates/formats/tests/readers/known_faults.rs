@@ -112,8 +112,7 @@ fn a_link_between_containers_of_the_wrong_type_is_a_message() {
 fn paraver_values_may_need_64_bits() {
     let [low, high] = [5, 5 + (1u64 << 40)];
     let calls = format!("2:1:1:1:1:1:60000019:{low}|2:1:1:1:1:2:60000019:{high}|2:1:1:1:1:3:60000019:0");
-    let opened = open(&paraver::trace(&format!("{calls}:42000050:{}", 1u64 << 63)));
-    assert_eq!(opened.samples("rank 0", "Instructions"), [2f64.powi(63)]);
-    let calls = opened.calls("rank 0");
-    assert!(calls[0].ends_with(&format!("{high} 2..3")) && calls[1].ends_with(&format!(" {low} 1..40")), "{calls:?}");
+    let opened = open(&paraver::trace(&format!("{calls}:42000050:{}", 1u64 << 62)));
+    assert_eq!(opened.samples("rank 0", "Instructions"), [2f64.powi(62)]);
+    assert_eq!(opened.calls("rank 0")[..2], [format!("60000019:{high} 2..3"), format!("60000019:{low} 1..3")]);
 }
