@@ -29,14 +29,21 @@ const CASES = {
   'a file that unpacks to 100 GiB': [() => repeated(zstdCompressSync, converted('paje'), `# ${'-'.repeat(1021)}\n`, 102_400), /more than 1000 times its size/],
   'an archive that unpacks to 100 GiB': [() => repeated(zstdCompressSync, tarOf('a', 'a'), 0, 102_400), /more than 1000 times its size/],
   'archives in archives': [() => [1, 2, 3].reduce(inner => tarOf('box', inner), fs.readFileSync(demo)), /nested more than 3 deep/],
-  'a header that declares four billion threads': [() => '#Paraver (01/02/26 at 10:00):40_ns:1(2):1:1(4000000000:1),0\n', /threads/],
 };
 
+function summarised(content) {
+  const file = path.join(scratch, 'input');
+  fs.writeFileSync(file, content);
+  return spawnSync('prlimit', [`--data=${1024 * MIB}`, '--cpu=20', program, 'summary', file], { encoding: 'utf8' });
+}
+
+toolTest('prlimit', 'threads that a header only declares take no memory', () => {
+  assert.equal(summarised('#Paraver (01/02/26 at 10:00):40_ns:1(2):1:1(4000000000:1),0\n1:1:1:1:1:0:40:1\n').status, 0);
+});
+
 for (const [name, [make, cause]] of Object.entries(CASES)) {
-  toolTest('prlimit', `${name} is refused`, () => {
-    const file = path.join(scratch, 'input');
-    fs.writeFileSync(file, make());
-    const { status, stderr } = spawnSync('prlimit', [`--data=${1024 * MIB}`, '--cpu=20', program, 'summary', file], { encoding: 'utf8' });
+  toolTest('prlimit', `refused: ${name}`, () => {
+    const { status, stderr } = summarised(make());
     assert.match(stderr, cause);
     assert.equal(status, 1);
   });

@@ -72,7 +72,12 @@ impl Blobs {
 }
 
 fn io_error(thrown: JsValue) -> io::Error {
-    io::Error::other(describe(thrown))
+    let cause = describe(thrown);
+    // The browser's own words for these speak of permissions.
+    if ["NotReadableError", "NotFoundError"].iter().any(|name| cause.starts_with(name)) {
+        return io::Error::other("it has been changed or moved since it was opened, or may not be read. Open it again");
+    }
+    io::Error::other(cause)
 }
 
 fn read_whole(blob: &Blob) -> io::Result<Vec<u8>> {
