@@ -37,11 +37,14 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
     out.start(".paje")?;
     declare_layouts(out);
     let stacks = define(part, out)?;
+    let endings =
+        definitions.regions.iter().map(|(id, _)| ["\n".into(), format!(" f{}\n", id.number())].map(Phrase::new));
+    let endings: Vec<_> = endings.collect();
     let (mut links, mut defined) = (LinkIds::default(), Defined::default());
     part.tell_by_time(is_held, pace, |strand, ticks, happening| {
         let (time, (state_type, stack)) = (Fixed::<9>(nanoseconds.of(ticks)), &stacks[strand]);
         match happening {
-            Happening::Step(CallStep { region: id, is_enter: true, .. }) => {
+            Happening::Step(CallStep { region: id, is_enter, .. }) => {
                 if defined.is_new(*state_type, id.index()) {
                     let region = &definitions.regions[id];
                     let own =
@@ -50,9 +53,8 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
                     put!(out, "13 f", id.number(), " S", *state_type, " \"", &*part.plain(&region.name, true));
                     put!(out, "\" \"", red, " ", green, " ", blue, "\"\n");
                 }
-                put!(out, "0 ", time, stack, " f", id.number(), "\n");
+                put!(out, &[b'1' - u8::from(is_enter), b' '], time, stack, &endings[id.index()][usize::from(is_enter)]);
             }
-            Happening::Step(CallStep { is_enter: false, .. }) => put!(out, "1 ", time, stack, "\n"),
             Happening::Other(Moment::Message(message)) => match links.of(strand, ticks, &message) {
                 Some(id) if message.is_sent => {
                     put!(out, "2 ", time, " M r m c", strand, " ", Hex(id), " ", message.bytes, " ", message.tag, "\n")

@@ -69,14 +69,11 @@ struct Thread<S: Iterator> {
     states: Peekable<S>,
 }
 
-/// The begin, end and number of each state. They are found block by block, while that is in the processor's cache.
-fn states(
-    blocks: impl Iterator<Item = Vec<CallStep>>,
-    spellings: &[Spelling],
-) -> impl Iterator<Item = (u64, u64, u32)> {
+/// Given a strand's steps block by block, it gives the begin, end and number of each state.
+fn state_finder(spellings: &[Spelling]) -> impl FnMut(&[CallStep]) -> Vec<(u64, u64, u32)> {
     const NO_CALL: u32 = u32::MAX;
     let (mut stack, mut since) = (vec![NO_CALL], 0);
-    blocks.flat_map(move |steps| {
+    move |steps| {
         let (mut found, mut depth) = (Vec::new(), stack.len() - 1);
         // Enters and leaves alternate unpredictably, so both write above the top.
         stack.resize(stack.len() + steps.len(), NO_CALL);
@@ -92,7 +89,7 @@ fn states(
         stack.truncate(depth + 1);
         stack.shrink_to_fit();
         found
-    })
+    }
 }
 
 pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Result<()> {
@@ -111,7 +108,7 @@ pub(crate) async fn write(part: &Part<'_>, out: &mut Out<'_>, pace: &Pace) -> Re
         )),
         depth: 0,
         mpi_call: None,
-        states: states(part.blocks_again(index), &spellings).peekable(),
+        states: part.map_blocks(index, state_finder(&spellings)).flatten().peekable(),
     };
     // How a region's lines end: outside and inside an MPI call, a leave and an enter.
     let endings = |(own, value): (&Spelling, u32)| {

@@ -16,7 +16,7 @@ pub use steps::CallStep;
 use tracedrop_analysis::names::{RegionSet, Regions};
 use tracedrop_analysis::{Selection, Unavailable};
 use tracedrop_model::{Definitions, Id, Interval, LaneId, Marker, Pace, SendCompletion, Time};
-use tracedrop_store::{Pairs, Rows, SeriesKind, Track};
+use tracedrop_store::{CallBlock, Pairs, Rows, SeriesKind, Track};
 
 use crate::{Loss, Losses, Result};
 
@@ -56,6 +56,9 @@ pub struct Part<'a> {
     late_collectives: collectives::Late,
     blocks: usize,
     blocks_read: Cell<usize>,
+    /// Memory that serves again for each block, and so stays in the processor's cache.
+    spare_block: RefCell<CallBlock>,
+    spare_steps: RefCell<Vec<CallStep>>,
     losses: RefCell<Losses>,
 }
 
@@ -95,6 +98,8 @@ impl<'a> Part<'a> {
             first_strands: vec![None; store.lanes().len()],
             late_collectives: collectives::Late::find(&selection, pace).await,
             blocks,
+            spare_block: RefCell::default(),
+            spare_steps: RefCell::default(),
             blocks_read: Cell::new(0),
             losses: RefCell::default(),
             selection,

@@ -1,8 +1,9 @@
 //! Calls and other events together, strand by strand or all strands by time.
 
+use std::collections::VecDeque;
 use std::io;
 
-use tracedrop_model::Pace;
+use tracedrop_model::{Pace, RegionId};
 use tracedrop_store::SeriesKind;
 
 use super::moments::{Moments, Place};
@@ -11,6 +12,8 @@ use super::tournament::Tournament;
 use super::{Moment, Part};
 
 const HAPPENINGS_PER_PAUSE: usize = 4096;
+const STAGED_AT_ONCE: usize = 64;
+const MERGED_AT_ONCE: usize = 1024;
 
 pub(crate) enum Happening {
     Step(CallStep),
@@ -27,12 +30,6 @@ impl<'a> Happenings<'a> {
     fn new(part: &'a Part<'a>, strand: usize, held: fn(SeriesKind) -> bool) -> Happenings<'a> {
         let mut moments = Moments::new(part, strand, held);
         Happenings { steps: Steps::new(part, strand), next_moment: moments.peek(), moments }
-    }
-
-    #[inline(always)]
-    fn next_ticks(&mut self) -> Option<u64> {
-        let of_step = self.steps.ahead().first().map(|step| step.ticks);
-        self.next_moment.map(|(ticks, _)| ticks.min(of_step.unwrap_or(ticks))).or(of_step)
     }
 
     #[inline(always)]
@@ -56,6 +53,47 @@ impl<'a> Happenings<'a> {
     }
 }
 
+/// A step or, without a region, the strand's next moment.
+#[derive(Clone, Copy)]
+struct Staged {
+    ticks: u64,
+    region: Option<RegionId>,
+    is_enter: bool,
+}
+
+struct Staging<'a> {
+    happenings: Happenings<'a>,
+    /// Those that are staged and not yet told.
+    moments: VecDeque<Moment>,
+}
+
+impl Staging<'_> {
+    /// `queue` has the earliest last, and is refilled when it is empty.
+    #[inline(always)]
+    fn next_ticks(&mut self, queue: &mut Vec<Staged>) -> Option<u64> {
+        if queue.is_empty() {
+            self.refill(queue);
+        }
+        queue.last().map(|staged| staged.ticks)
+    }
+
+    #[inline(never)]
+    fn refill(&mut self, queue: &mut Vec<Staged>) {
+        while queue.len() < STAGED_AT_ONCE
+            && let Some((ticks, happening)) = self.happenings.next()
+        {
+            queue.push(match happening {
+                Happening::Step(CallStep { region, is_enter, .. }) => Staged { ticks, region: Some(region), is_enter },
+                Happening::Other(moment) => {
+                    self.moments.push_back(moment);
+                    Staged { ticks, region: None, is_enter: false }
+                }
+            });
+        }
+        queue.reverse();
+    }
+}
+
 impl Part<'_> {
     /// Tells what happens on one strand, of the series that are `held`.
     pub(crate) async fn tell_strand(
@@ -66,7 +104,18 @@ impl Part<'_> {
         mut tell: impl FnMut(u64, Happening) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut happenings = Happenings::new(self, strand, held);
-        self.repeat(pace, || happenings.next().map(|(ticks, happening)| tell(ticks, happening))).await
+        let mut tell_some = || {
+            for _ in 0..HAPPENINGS_PER_PAUSE {
+                let Some((ticks, happening)) = happenings.next() else { return io::Result::Ok(false) };
+                tell(ticks, happening)?;
+            }
+            Ok(true)
+        };
+        while tell_some()? {
+            self.step(pace).await;
+        }
+        self.step(pace).await;
+        Ok(())
     }
 
     /// Tells what happens on all strands, in order of time. It holds a block of each.
@@ -77,34 +126,28 @@ impl Part<'_> {
         mut tell: impl FnMut(usize, u64, Happening) -> io::Result<()>,
     ) -> io::Result<()> {
         let (mut strands, mut turns) = (Vec::new(), Tournament::new(self.strands.len()));
+        let (mut queues, mut merged) = (Vec::new(), Vec::new());
         for strand in 0..self.strands.len() {
-            strands.push(Happenings::new(self, strand, held));
-            turns.set(strand, strands[strand].next_ticks());
+            strands.push(Staging { happenings: Happenings::new(self, strand, held), moments: VecDeque::new() });
+            queues.push(Vec::new());
+            turns.set(strand, strands[strand].next_ticks(&mut queues[strand]));
             self.step(pace).await;
         }
-        self.repeat(pace, || {
-            let strand = turns.earliest()?;
-            let (ticks, happening) = strands[strand].next()?;
-            turns.set(strand, strands[strand].next_ticks());
-            Some(tell(strand, ticks, happening))
-        })
-        .await
-    }
-
-    async fn repeat(&self, pace: &Pace, mut work: impl FnMut() -> Option<io::Result<()>>) -> io::Result<()> {
-        let mut work_a_while = || {
-            for _ in 0..HAPPENINGS_PER_PAUSE {
-                let Some(outcome) = work() else { return io::Result::Ok(false) };
-                outcome?;
+        // Reading a strand, merging and telling each get a loop of their own, in which the processor can run ahead.
+        while turns.earliest().is_some() {
+            while let Some(strand) = turns.earliest().filter(|_| merged.len() < MERGED_AT_ONCE) {
+                merged.extend(queues[strand].pop().map(|staged| (strand, staged)));
+                turns.set(strand, strands[strand].next_ticks(&mut queues[strand]));
             }
-            Ok(true)
-        };
-        loop {
-            let goes_on = work_a_while()?;
+            for (strand, Staged { ticks, region, is_enter }) in merged.drain(..) {
+                let happening = match region {
+                    Some(region) => Happening::Step(CallStep { ticks, region, is_enter }),
+                    None => Happening::Other(strands[strand].moments.pop_front().expect("it was staged")),
+                };
+                tell(strand, ticks, happening)?;
+            }
             self.step(pace).await;
-            if !goes_on {
-                return Ok(());
-            }
         }
+        Ok(())
     }
 }

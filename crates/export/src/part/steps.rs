@@ -3,13 +3,10 @@
 use std::ops::Range;
 
 use tracedrop_model::{Id, RegionId, Time};
-use tracedrop_store::{CallBlock, Track};
+use tracedrop_store::Track;
 
 use super::Part;
 use crate::Loss;
-
-const STEPS_PER_FETCH: usize = 64;
-const STEPS_PER_CACHE_LINE: usize = 64 / size_of::<CallStep>();
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CallStep {
@@ -36,9 +33,19 @@ impl<'a> Part<'a> {
     }
 
     /// For a writer that looks ahead. These count neither as progress nor as losses.
-    pub(crate) fn blocks_again(&'a self, strand: usize) -> impl Iterator<Item = Vec<CallStep>> {
+    pub(crate) fn map_blocks<T>(
+        &'a self,
+        strand: usize,
+        mut map: impl FnMut(&[CallStep]) -> T,
+    ) -> impl Iterator<Item = T> {
         let mut steps = Steps { is_counted: false, ..Steps::new(self, strand) };
-        std::iter::from_fn(move || (!steps.ahead().is_empty()).then(|| std::mem::take(&mut steps.ready)))
+        std::iter::from_fn(move || {
+            steps.ready = self.spare_steps.take();
+            steps.ready.clear();
+            let mapped = Some(steps.ahead()).filter(|block| !block.is_empty()).map(&mut map);
+            self.spare_steps.replace(std::mem::take(&mut steps.ready));
+            mapped
+        })
     }
 }
 
@@ -61,7 +68,7 @@ impl<'a> Steps<'a> {
     #[inline(never)]
     fn read_block(&mut self) {
         let (Some(track), Some(index)) = (self.track, self.blocks.next()) else { return };
-        let (part, window, mut block) = (self.part, self.part.window(), CallBlock::default());
+        let (part, window, mut block) = (self.part, self.part.window(), self.part.spare_block.borrow_mut());
         track.read_block(&part.selection.store.pages, index, &mut block);
         let stack = self.stack.get_or_insert_with(|| block.open.iter().map(|call| call.region).collect());
         let (ready, mut dropped) = (&mut self.ready, 0);
@@ -115,11 +122,6 @@ impl Iterator for Steps<'_> {
     fn next(&mut self) -> Option<CallStep> {
         let step = *self.ahead().first()?;
         self.taken += 1;
-        if self.taken.is_multiple_of(STEPS_PER_FETCH) {
-            // Among many strands the processor foresees no reads. These overlap, and bring the next into its cache.
-            let ahead = self.ready[self.taken..].iter().take(STEPS_PER_FETCH + 1).step_by(STEPS_PER_CACHE_LINE);
-            std::hint::black_box(ahead.fold(0, |bits, step| bits | step.ticks));
-        }
         Some(step)
     }
 }
