@@ -50,8 +50,11 @@ export async function diagnosis() {
 export async function tasks() {
   const trace = traces.fxtTasks(events / 100);
   await loading(trace, async page => {
-    within(`Analysing ${count(trace.tasks)} tasks`, await clickTime(page, 'Tasks'), 2000);
+    // From the end of the load, since the graph is built before anyone asks.
+    const start = performance.now();
+    await clickTime(page, 'Tasks');
     assert.equal(parseInt((await page.locator('.panel .total').innerText()).replaceAll(',', '')), trace.tasks);
+    within(`Analysing ${count(trace.tasks)} tasks`, (performance.now() - start) / 1000, 2000);
   })();
 }
 

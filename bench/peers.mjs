@@ -92,16 +92,19 @@ export const bareReading = ({ folder }) => () => browse(folder, async ({ page })
   await page.setInputFiles('input', folder);
   return page.evaluate(async () => {
     async function drain({ data: file }) {
-      const reader = file.stream().getReader({ mode: 'byob' });
+      // A global keeps it from being collected while it waits.
+      const reader = self.reader = file.stream().getReader({ mode: 'byob' });
       for (let part = new Uint8Array(1 << 20), left = file.size; left > 0; left -= part.length) {
         ({ value: part } = await reader.read(new Uint8Array(part.buffer)));
       }
-      postMessage(null);
     }
-    const script = URL.createObjectURL(new Blob([`onmessage = ${drain}`])), files = [...document.querySelector('input').files];
+    const script = URL.createObjectURL(new Blob([`onmessage = event => (${drain})(event).then(postMessage, postMessage)`])), files = [...document.querySelector('input').files];
     const workers = Array.from({ length: navigator.hardwareConcurrency }, () => new Worker(script)), start = performance.now();
     await Promise.all(workers.map(async worker => {
-      while (files.length > 0) await new Promise(done => (worker.onmessage = done, worker.postMessage(files.pop())));
+      while (files.length > 0) {
+        const { data: failure } = await new Promise(done => (worker.onmessage = done, worker.postMessage(files.pop())));
+        if (failure) throw failure;
+      }
     }));
     return { seconds: (performance.now() - start) / 1000 };
   });
