@@ -1,22 +1,16 @@
 // Writes the first inputs of each subject into the folder that is named, in the form that subjects.rs reads.
 import fs from 'node:fs';
 import path from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { writeDarshanLog } from '../bench/darshan.mjs';
 import { writeRingRun } from '../bench/dimemas.mjs';
 import { writeFxtRun } from '../bench/fxt.mjs';
 import { writePabloRun } from '../bench/sddf.mjs';
-import { cli, fixture, run, scratch } from '../tests/program.mjs';
+import { cli, fixture, run, scratch, traceFiles } from '../tests/program.mjs';
 
 const FILE_SEPARATOR = Buffer.from('\0next file\0'), LONGEST_FILE_BYTES = 16 << 10;
 
-function joined(folder) {
-  const names = fs.globSync('**', { cwd: folder }).filter(name => name !== 'expected.json' && fs.statSync(path.join(folder, name)).isFile());
-  return Buffer.concat(names.flatMap(name => {
-    const stored = fs.readFileSync(path.join(folder, name)), content = name.endsWith('.gz') ? gunzipSync(stored) : stored;
-    return [Buffer.from(`${name.replace(/\.gz$/, '')}\n`), content.subarray(0, LONGEST_FILE_BYTES), FILE_SEPARATOR];
-  }));
-}
+const joined = folder => Buffer.concat(traceFiles(folder)
+  .flatMap(([name, content]) => [Buffer.from(`${name}\n`), content.subarray(0, LONGEST_FILE_BYTES), FILE_SEPARATOR]));
 
 function written(write) {
   const folder = fs.mkdtempSync(path.join(scratch, 'seed-'));

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
-import { cliJson, fixture, run, scratch } from '../program.mjs';
+import { gzipSync } from 'node:zlib';
+import { cliJson, fixture, run, scratch, traceFiles } from '../program.mjs';
 import { toolTest } from './support.mjs';
 
 const FOLDER = 'Mes données/run (2)';
@@ -22,11 +22,6 @@ const cases = [fixture(''), ...process.env.TRACEDROP_CORPORA?.split(':') ?? []]
   .map(file => ({ folder: path.dirname(file), ...JSON.parse(fs.readFileSync(file)) }))
   .filter(own => !own.error);
 
-// A trace is a list of [path, content].
-const read = folder => fs.globSync('**', { cwd: folder })
-  .filter(name => name !== 'expected.json' && fs.statSync(path.join(folder, name)).isFile())
-  .map(name => [name, fs.readFileSync(path.join(folder, name))]);
-const unzipped = ([name, content]) => name.endsWith('.gz') ? [name.slice(0, -3), gunzipSync(content)] : [name, content];
 const isText = content => content.length < LONGEST_TEXT_BYTES && !content.includes(0) && /^[\t\n\r -~]{4}/.test(content.latin1Slice(0, 4));
 const fromMac = files => files.flatMap(([name, content]) =>
   [[name, content], [path.join(path.dirname(name), `._${path.basename(name)}`), APPLE_DOUBLE], [`../../__MACOSX/._${path.basename(name)}`, APPLE_DOUBLE]]);
@@ -49,7 +44,7 @@ const asZip = folder => (run('sh', '-c', 'cd "$0" && zip -1qr "$0.ZIP" .', folde
 
 for (const { folder, open } of cases) {
   toolTest('zip', `${path.basename(path.dirname(folder))}/${path.basename(folder)} gives the same figures however it arrives`, () => {
-    const files = read(folder).map(unzipped), main = open?.match(/^.+\.(trf|dim)(?=\.gz$|$)/)?.[0], clean = figures(files, main);
+    const files = traceFiles(folder), main = open?.match(/^.+\.(trf|dim)(?=\.gz$|$)/)?.[0], clean = figures(files, main);
     const upperCase = name => name?.replace(/\.\w+$/, ending => ending.toUpperCase());
     const arrivals = {
       '.tar.gz': () => figures(fromMac(files), main, asTar),
